@@ -1,0 +1,21 @@
+"""Names for the kinds of array that pass between stages."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Bases = NDArray[np.uint8]
+Arrays = dict[str, Array]
+
+
+def nest(prefix: str, arrays: Arrays) -> Arrays:
+    """Put `arrays` under `prefix`, so that several sets can share one flat dictionary."""
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def unnest(prefix: str, arrays: Arrays) -> Arrays:
+    """The arrays that `nest` put under `prefix`."""
+    start = f"{prefix}/"
+    return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}

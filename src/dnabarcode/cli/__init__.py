@@ -1,0 +1,1 @@
+"""The `barcode` command. Each subcommand parses, calls one library function, and renders."""

@@ -1,0 +1,1 @@
+"""The contract between the core and its plugins, and the registry that finds them."""

@@ -1,0 +1,1 @@
+"""Stage 1: any supported file becomes records, with lineages if it is labelled."""

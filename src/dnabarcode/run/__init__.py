@@ -1,0 +1,1 @@
+"""Where work runs: threads or a cluster, with progress bars and checkpoints."""

@@ -1,0 +1,55 @@
+"""The labels of a library, as a tree."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from dnabarcode.arrays import Array
+from dnabarcode.read.records import Lineage
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    """The distinct lineages of a library. A label is an index into `lineages`.
+
+    Labels below `species` are named down to the lowest rank, whatever that rank is called, and are the classes
+    that classifiers score. The others belong to references known only to a higher rank.
+    """
+
+    ranks: tuple[str, ...]
+    lineages: tuple[Lineage, ...]
+
+    @classmethod
+    def of(cls, ranks: tuple[str, ...], lineages: Iterable[Lineage]) -> Self:
+        return cls(ranks, tuple(sorted(set(lineages), key=lambda lineage: (not lineage[-1], lineage))))
+
+    @cached_property
+    def species(self) -> int:
+        return sum(bool(lineage[-1]) for lineage in self.lineages)
+
+    @cached_property
+    def label_of(self) -> dict[Lineage, int]:
+        return {lineage: label for label, lineage in enumerate(self.lineages)}
+
+    def name(self, label: int) -> str:
+        """The deepest name of a label."""
+        return next(name for name in reversed(self.lineages[label]) if name)
+
+    @cached_property
+    def taxa(self) -> Array:
+        """`taxa[label, rank]` numbers the taxon that holds a label at a rank, and is -1 below its deepest name.
+
+        A taxon is its whole path, so one genus name in two kingdoms is two taxa. A last row of -1 serves the
+        label -1, which pads tables of hits and scores.
+        """
+        taxa = np.full((len(self.lineages) + 1, len(self.ranks)), -1, np.int32)
+        for rank in range(len(self.ranks)):
+            numbers: dict[Lineage, int] = {}
+            taxa[:-1, rank] = [
+                numbers.setdefault(lineage[: rank + 1], len(numbers)) if any(lineage[rank:]) else -1
+                for lineage in self.lineages
+            ]
+        return taxa

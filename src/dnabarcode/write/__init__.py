@@ -1,0 +1,1 @@
+"""Stage 5: tables, exports, reports and the trained file."""

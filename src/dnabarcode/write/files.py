@@ -1,0 +1,68 @@
+"""Output files that appear whole or not at all."""
+
+import os
+import sys
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from dnabarcode.errors import BarcodeError, UsageError
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work, an output that would replace an input or another output, or has nowhere to go."""
+    taken = [path for path in inputs if path]
+    for output in outputs:
+        if output is None or str(output) == "-" or _is_stream(output):
+            continue
+        for other in taken:
+            if output.resolve() == other.resolve() or (output.exists() and other.exists() and output.samefile(other)):
+                raise UsageError(f"{output} is both an output and another file of this command: choose another name")
+        if output.is_dir():
+            raise UsageError(f"cannot write {output}: it is a folder")
+        if not output.resolve().parent.is_dir():
+            raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
+        taken.append(output)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that becomes `path` if the block succeeds."""
+    if _is_stream(path):
+        yield path
+        return
+    final = path.resolve()
+    temporary = final.with_name(f".{uuid.uuid4().hex[:12]}.{final.name[-100:]}")
+    try:
+        yield temporary
+        if final.exists():
+            temporary.chmod(final.stat().st_mode)
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        temporary.replace(final)
+    except OSError as error:
+        if error.filename and Path(error.filename) != temporary:
+            raise
+        raise BarcodeError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def text_output(path: Path | None) -> Iterator[TextIO]:
+    """UTF-8 text to `path`, compressed if its suffix says so, or to standard output for `None` and `-`."""
+    if path is None or str(path) == "-":
+        yield sys.stdout
+        sys.stdout.flush()
+        return
+    from xopen import xopen
+
+    with replacing(path) as temporary, xopen(temporary, "wt", encoding="utf-8", newline="", threads=0) as file:
+        yield file
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device, which must be written to and never replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
