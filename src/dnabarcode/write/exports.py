@@ -1,0 +1,88 @@
+"""Results in the shapes that other tools read."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TextIO
+
+from dnabarcode.decide.call import Call
+from dnabarcode.read.sequences import abundance
+from dnabarcode.write.table import Rows, one_line, quoted, rendered, write_table
+
+_LETTERS = {rank: rank[0] for rank in ("domain", "kingdom", "phylum", "class", "order", "family", "genus", "species")}
+_DADA2_RANKS = ("kingdom", "phylum", "class", "order", "family", "genus", "species")
+
+
+def write_qiime2(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
+    """QIIME 2's TSVTaxonomyFormat."""
+    prefixes = [f"{_LETTERS.get(rank, rank)}__" for rank in ranks]
+
+    def columns(call: Call) -> str:
+        if not call.depth:
+            return f"Unassigned\t{1 - max(call.confidences, default=0):.4f}"
+        names = zip(prefixes, call.lineage[: call.depth], strict=False)
+        return f"{quoted('; '.join(prefix + name.replace(';', '_') for prefix, name in names))}\t{call.confidence:.4f}"
+
+    out.write("Feature ID\tTaxon\tConfidence\n")
+    copies: dict[str, int] = {}
+    for record, rest in rendered(rows, columns):
+        id = name = one_line(record.id)
+        while id in copies:
+            copies[name] += 1
+            id = f"{name}.{copies[name]}"
+        copies[id] = 1
+        out.write(f"{quoted(id)}\t{rest}\n")
+
+
+def write_sintax(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
+    """The `--tabbedout` of `vsearch --sintax` with a cut-off."""
+
+    def columns(call: Call) -> str:
+        if not call.lineage:
+            return "\t\t"
+        names = {
+            level: f"{_LETTERS[rank]}:{re.sub(r'[,;() ]', '_', one_line(name))}"
+            for level, (rank, name) in enumerate(zip(ranks, call.lineage, strict=True))
+            if name and rank in _LETTERS
+        }
+        scored = ",".join(f"{name}({call.confidences[level]:.2f})" for level, name in names.items())
+        return f"{scored}\t{call.strand}\t{','.join(name for level, name in names.items() if level < call.depth)}"
+
+    for record, rest in rendered(rows, columns):
+        out.write(f"{one_line(record.id)}\t{rest}\n")
+
+
+def write_dada2(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
+    """The matrix of `assignTaxonomy`: a row for each distinct sequence."""
+
+    def columns(call: Call) -> str:
+        names = dict(zip(ranks, call.lineage[: call.depth], strict=False))
+        if "kingdom" not in ranks:
+            names["kingdom"] = names.get("domain", "")
+        return "\t".join(quoted(names.get(rank) or "NA") for rank in _DADA2_RANKS)
+
+    out.write("\t".join(["Sequence", *map(str.capitalize, _DADA2_RANKS)]) + "\n")
+    written: set[bytes] = set()
+    for record, rest in rendered(rows, columns):
+        if record.sequence not in written:
+            written.add(record.sequence)
+            out.write(f"{record.sequence.decode()}\t{rest}\n")
+
+
+def write_krona(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
+    """The input of Krona's `ktImportText`: a count, then a lineage."""
+    counts: Counter[tuple[str, ...]] = Counter()
+    for record, call in rows:
+        counts[call.lineage[: call.depth]] += abundance(record.id)
+    for lineage, count in sorted(counts.items()):
+        names = [one_line(name) for name in lineage if name] or ["Unassigned"]
+        out.write("\t".join([str(count), *names]) + "\n")
+
+
+FORMATS: dict[str, Callable[[TextIO, Sequence[str], Rows], None]] = {
+    "tsv": write_table,
+    "qiime2": write_qiime2,
+    "sintax": write_sintax,
+    "dada2": write_dada2,
+    "krona": write_krona,
+}
