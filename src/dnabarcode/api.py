@@ -31,3 +31,4 @@ from dnabarcode.sequences import GAP, LETTERS, MISSING, Sequences, coded
 from dnabarcode.settings import Settings
 from dnabarcode.taxonomy import Taxonomy
 from dnabarcode.write.files import check_outputs, text_output
+from dnabarcode.write.table import write_rows

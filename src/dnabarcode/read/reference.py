@@ -23,7 +23,8 @@ def read_reference(
             names = {_RANKS[field[0]]: field[2:].replace("_", " ") for field in label.split(",")}
         else:
             fields = [field.strip() for field in header.split("|")]
-            id, species = {"gnl": fields[:0:-1], "ref": fields[:0:-1], "gb": fields[1:]}.get(fields[0], fields)[:2]
+            turned = fields[-1:] + fields[1:2]
+            id, species = {"gnl": turned, "ref": turned, "gb": fields[1:]}.get(fields[0], fields)[:2]
             species = species.replace("_", " ")
             names = {"genus": species.split()[0], "species": species} if " " in species else {"species": species}
         ids.append(id)
