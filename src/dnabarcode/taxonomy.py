@@ -53,3 +53,15 @@ class Taxonomy:
                 for lineage in self.lineages
             ]
         return taxa
+
+    @cached_property
+    def richness(self) -> Array:
+        """`richness[label, rank]`: the number of species in `taxa[label, rank]`."""
+        columns = (np.bincount(taxa[: self.species], minlength=taxa.max() + 2)[taxa] for taxa in self.taxa.T)
+        return np.column_stack(list(columns))
+
+    @cached_property
+    def named(self) -> Array:
+        """`named[label, rank]`: whether the label has a name at the rank. The last row serves the label -1."""
+        rows = [*self.lineages, ("",) * len(self.ranks)]
+        return np.column_stack([[bool(lineage[rank]) for lineage in rows] for rank in range(len(self.ranks))])

@@ -1,6 +1,8 @@
 """What placement hands to classifiers."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,16 +10,22 @@ import numpy as np
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.sequences import Sequences
 
+SLOTS = 12
+DEPTH = 3
+FAR = 0.5
+
 
 @dataclass(frozen=True)
 class Hits:
     """The nearest references of each read: for its nearest labels, the nearest few haplotypes of each.
 
-    `label` is `[read, slot]`, nearest first, and -1 in an empty slot. The others are `[read, slot, haplotype]`,
-    nearest first; where there is no haplotype, `haplotype` is -1 and the rest are 0.
+    `label` and `specimens` are `[read, slot]`, nearest first; an empty slot has the label -1. The others are
+    `[read, slot, haplotype]`, nearest first; where there is no haplotype, `haplotype` is -1 and the rest are 0.
     """
 
     label: Array
+    specimens: Array
+    """The specimens that the library has of this label."""
     haplotype: Array
     copies: Array
     """The specimens of this label that have the haplotype."""
@@ -31,17 +39,65 @@ class Hits:
     clipped: Array
     """Bases at the ends that the reference spans, but that are too unlike it to align."""
 
-    @property
+    @cached_property
     def overlap(self) -> Array:
         """The sites compared. Missing data counts for nothing."""
         return np.asarray(self.matches + self.mismatches + self.gaps)
 
-    @property
+    @cached_property
     def identity(self) -> Array:
         return np.asarray(self.matches / np.maximum(self.overlap, 1))
 
+    @cached_property
+    def differences(self) -> Array:
+        """Mismatches and indels, with something for clipped ends: little for an adapter, much for half a read."""
+        return np.asarray(self.mismatches + self.indels + 0.8 * self.clipped**2.0 / self.span)
+
+    @cached_property
+    def span(self) -> Array:
+        return np.asarray(np.maximum(self.overlap + self.clipped, 1))
+
+    @cached_property
+    def distance(self) -> Array:
+        """Differences for each site, and `FAR` where there is no haplotype."""
+        return np.where(self.haplotype < 0, FAR, np.minimum(self.differences / self.span, FAR))
+
     def take(self, rows: Array) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def ranked(self, slots: int = SLOTS, depth: int = DEPTH) -> Self:
+        """The nearest first, less the haplotypes that have no copies. A short overlap has to be nearer to win."""
+        absent = self.copies <= 0
+        span = self.span
+        widest = np.where(absent, 1, span).max(axis=(1, 2), keepdims=True)
+        key = np.where(absent, np.inf, (self.differences + 0.5 * widest / span) / span)
+        order = np.lexsort((self.label, key.min(axis=2)))[:, :slots]
+        rows = np.arange(len(key))[:, None]
+        inner = np.argsort(key[rows, order], axis=2, kind="stable")[:, :, :depth]
+        flat = ((rows * key.shape[1] + order) * key.shape[2])[:, :, None] + inner
+        gone = absent.take(flat)
+        counts = (np.where(gone, 0, getattr(self, field.name).take(flat)) for field in fields(self)[3:])
+        label = np.where(gone[:, :, 0], -1, self.label[rows, order])
+        return type(self)(label, self.specimens[rows, order], np.where(gone, -1, self.haplotype.take(flat)), *counts)
+
+    def without(self, haplotypes: Array, labels: Array) -> Self:
+        """As if one specimen of each read's own haplotype, of the given label, were not in the library."""
+        copies = self.copies - (self.haplotype == haplotypes[:, None, None])
+        return replace(self, copies=copies, specimens=self.specimens - (self.label == labels[:, None])).ranked()
+
+    def only(self, slots: Array) -> Self:
+        """The hits in the slots marked true, moved to the front."""
+        return replace(self, copies=self.copies * slots[:, :, None]).ranked()
+
+    def nearest_specimens(self) -> Array:
+        """`[read, slot, 3]`: the distances of each label's three nearest specimens, which may share a haplotype."""
+        reached = np.cumsum(self.copies, axis=2)
+        which = np.stack([(reached[:, :, :-1] <= nth).sum(axis=2) for nth in range(3)], axis=2)
+        return np.take_along_axis(self.distance, which, 2)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,7 @@ class TrainingSet:
 
 @dataclass(frozen=True)
 class State:
-    """All that a trained classifier keeps: arrays, and values that JSON can hold. Loaded arrays are not to be changed."""
+    """All that a trained classifier keeps: arrays, and values that JSON can hold."""
 
     arrays: Arrays = field(default_factory=dict)
     values: dict[str, Any] = field(default_factory=dict)

@@ -37,12 +37,35 @@ class Scores:
         return cls.ranked(species, np.take_along_axis(probability, species, 1))
 
     @classmethod
+    def summed(cls, parts: Sequence[Self]) -> Self:
+        """Add up, species by species."""
+        species = np.hstack([part.species for part in parts])
+        probability = np.hstack([part.probability for part in parts])
+        same = species[:, :, None] == species[:, None, :]
+        repeated = np.tril(same, -1).any(axis=2)
+        return cls.ranked(np.where(repeated, -1, species), (same * probability[:, None, :]).sum(axis=2))
+
+    @classmethod
     def fused(cls, parts: Sequence[Self]) -> Self:
         """The sum rule."""
         if len(parts) == 1:
             return parts[0]
-        species = np.hstack([part.species for part in parts])
-        probability = np.hstack([part.probability for part in parts]) / len(parts)
-        same = species[:, :, None] == species[:, None, :]
-        repeated = np.tril(same, -1).any(axis=2)
-        return cls.ranked(np.where(repeated, -1, species), (same * probability[:, None, :]).sum(axis=2))
+        return cls.summed([cls(part.species, part.probability / len(parts)) for part in parts])
+
+    def put(self, rows: Array, others: Self) -> Self:
+        """These scores, `TOP` slots wide, with the given rows replaced."""
+        species = np.full((len(self.species), TOP), -1, np.int64)
+        probability = np.zeros(species.shape)
+        for where, part in ((slice(None), self), (rows, others)):
+            species[where], probability[where] = -1, 0
+            species[where, : part.species.shape[1]] = part.species
+            probability[where, : part.species.shape[1]] = part.probability
+        return type(self)(species, probability)
+
+    @classmethod
+    def empty(cls, reads: int) -> Self:
+        return cls(np.full((reads, TOP), -1, np.int64), np.zeros((reads, TOP)))
+
+    @classmethod
+    def joined(cls, batches: Sequence[Self]) -> Self:
+        return cls(np.vstack([each.species for each in batches]), np.vstack([each.probability for each in batches]))

@@ -1,0 +1,97 @@
+"""A choice among the species of a read's hits, fitted by leaving specimens of the library out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dnabarcode.api import (
+    FAR,
+    Array,
+    Classifier,
+    Hits,
+    Reads,
+    Scorer,
+    Scores,
+    State,
+    Term,
+    TrainingSet,
+    fit_choice,
+    logits,
+    softmax,
+)
+
+
+class Nearest(Classifier):
+    calibrated = True
+
+    @property
+    def needs_columns(self) -> bool:
+        return False
+
+    def fit(self, data: TrainingSet) -> State:
+        assert data.probes
+        probes = data.probes.take(np.flatnonzero(data.probes.known))
+        terms, offered = _choice(probes.hits, data.taxonomy.species)
+        own = probes.hits.label == probes.species[:, None]
+        chosen = np.where(own.any(axis=1), own.argmax(axis=1), own.shape[1])
+        weights = fit_choice(terms, offered, chosen, probes.weight)
+        return State(values={"species": data.taxonomy.species, "weights": weights})
+
+    def restore(self, state: State) -> Scorer:
+        return NearestScorer(**state.values)
+
+
+@dataclass(frozen=True)
+class NearestScorer(Scorer):
+    species: int
+    weights: dict[str, float]
+
+    def score(self, reads: Reads) -> Scores:
+        assert reads.hits
+        terms, offered = _choice(reads.hits, self.species)
+        chances = softmax(logits(terms, self.weights), offered)
+        return Scores.ranked(np.where(offered[:, :-1], reads.hits.label, -1), chances[:, :-1])
+
+
+def _choice(hits: Hits, species: int) -> tuple[dict[str, Term], Array]:
+    """The evidence for each slot, and for one more option: a species of the library that is in none of them.
+
+    Trained files keep their weights by these names: add terms, but never change what a name means.
+    """
+    offered = (hits.label >= 0) & (hits.label < species)
+    distances = hits.nearest_specimens()
+    distance = distances[:, :, 0]
+    best = np.where(offered, distance, FAR).min(axis=1, keepdims=True)
+    site = 1 / hits.span[:, :1, 0]
+
+    def behind(farther: Array, nearer: Array, sites: float) -> Array:
+        return np.log((farther + sites * site) / (nearer + sites * site))
+
+    def backup(nth: int) -> Array:
+        return np.where(distances[:, :, nth] < FAR, behind(distances[:, :, nth], distance, 1), 0)
+
+    for_species = {
+        "behind": Term(behind(distance, best, 1), -3, 1.5),
+        "far behind": Term(behind(distance, best, 8), -3, 1.5),
+        "behind at all": Term(distance > best + site / 2, -0.5, 0.7),
+        "second specimen": Term(backup(1), -0.3, 0.5),
+        "third specimen": Term(backup(2), -0.1, 0.5),
+        "copies": Term(np.log(np.maximum(hits.copies[:, :, 0], 1)), 0.3, 0.5),
+        "specimens": Term(np.log(np.maximum(hits.specimens, 1)), 0.2, 0.5),
+        "one specimen": Term(hits.specimens == 1, 0, 0.5),
+        "two specimens": Term(hits.specimens == 2, 0, 0.5),
+        "overlap": Term(np.log(hits.span[:, :, 0] * site), 2, 1.5),
+        "indels": Term(np.log1p(hits.indels[:, :, 0]), 0, 0.7),
+        "long gaps": Term(np.log1p(hits.gaps[:, :, 0] - hits.indels[:, :, 0]), 0, 0.5),
+    }
+    for_none = {"none": Term(np.ones_like(best), -5, 1.5), "none by distance": Term(np.log1p(100 * best), 1, 0.7)}
+    terms = {name: _padded(term, 0, 1) for name, term in for_species.items()}
+    terms |= {name: _padded(term, offered.shape[1], 0) for name, term in for_none.items()}
+    return terms, np.pad(offered, ((0, 0), (0, 1)), constant_values=True)
+
+
+def _padded(term: Term, before: int, after: int) -> Term:
+    values = np.asarray(term.values)
+    padded = np.zeros((len(values), before + values.shape[1] + after))
+    padded[:, before : before + values.shape[1]] = values
+    return term._replace(values=padded)

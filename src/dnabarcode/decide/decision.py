@@ -1,0 +1,127 @@
+"""From scores and hits to calls."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dnabarcode.arrays import Array
+from dnabarcode.decide.call import Call, Status
+from dnabarcode.decide.novelty import Novelty
+from dnabarcode.place.library import Library, Placement
+from dnabarcode.place.reads import Hits
+from dnabarcode.score.scores import Scores
+from dnabarcode.settings import Policy
+from dnabarcode.taxonomy import Taxonomy
+
+STRAY = 10
+"""A species that has a haplotype this many times less often than another is taken for a stray label, not a tie."""
+SHARED = 0.65
+"""The part of the probability that tied species share equally. Their numbers of specimens say more of collectors
+than of the read, and with this much none can reach the default cut-off."""
+CANDIDATE = 0.2
+"""Another species fits about as well if it has this much of the best one's probability."""
+
+STATUSES: tuple[Status, ...] = ("assigned", "ambiguous", "novel", "uncertain")
+
+
+def decide(library: Library, novelty: Novelty, placement: Placement, scores: Scores, policy: Policy) -> list[Call]:
+    taxonomy, hits = library.taxonomy, placement.hits
+    scores, tied = _share_ties(taxonomy, hits, scores)
+    known = novelty.known(taxonomy, hits, policy.novel_prior)
+    chances = scores.probability * known[:, None]
+    label, confidences, depth = _likeliest_lineage(taxonomy, novelty, hits, Scores(scores.species, chances), policy)
+
+    rivals = scores.probability[:, 1:] > CANDIDATE * scores.probability[:, :1]
+    rivals |= (scores.species[:, 1:, None] == np.where(tied, hits.label, -2)[:, None, :]).any(axis=2)
+    fitting = (scores.probability[:, 1:] * rivals).sum(axis=1) + scores.probability[:, 0] >= 0.5
+    present = (known >= 0.5) | ((hits.differences[:, 0, 0] == 0) & (hits.label[:, 0] < taxonomy.species))
+    status = np.select([depth == len(taxonomy.ranks), present & rivals.any(axis=1) & fitting, ~present], [0, 1, 2], 3)
+
+    columns = (
+        *(status, label, confidences, depth, scores.species[:, 0], chances[:, 0]),
+        *(hits.haplotype[:, 0, 0], 100 * hits.identity[:, 0, 0], hits.overlap[:, 0, 0], placement.reverse),
+    )
+    candidates: list[tuple[str, ...]] = [()] * len(status)
+    for row, species in zip(np.nonzero(rivals)[0].tolist(), scores.species[:, 1:][rivals].tolist(), strict=True):
+        candidates[row] += (taxonomy.lineages[species][-1],)
+    rows = zip(candidates, *(column.tolist() for column in columns), strict=True)
+    return [_call(library, _Row(*row)) for row in rows]
+
+
+@dataclass(slots=True)
+class _Row:
+    candidates: tuple[str, ...]
+    status: int
+    label: int
+    confidences: list[float]
+    depth: int
+    best: int
+    chance: float
+    haplotype: int
+    identity: float
+    overlap: int
+    reverse: bool
+
+
+def _call(library: Library, row: _Row) -> Call:
+    if row.haplotype < 0:
+        return Call("no_match")
+    lineages = library.taxonomy.lineages
+    return Call(
+        STATUSES[row.status],
+        lineages[row.label],
+        tuple(row.confidences),
+        row.depth,
+        lineages[row.best][-1] if row.best >= 0 else "",
+        row.chance,
+        row.candidates,
+        library.id_of(row.haplotype),
+        row.identity,
+        row.overlap,
+        "-" if row.reverse else "+",
+    )
+
+
+def _share_ties(taxonomy: Taxonomy, hits: Hits, scores: Scores) -> tuple[Scores, Array]:
+    """Even out the best guess with the species that the read cannot tell from it. Also marks their slots."""
+    guessed = (hits.label == scores.species[:, :1]) & (hits.label >= 0)
+    slot = guessed.argmax(axis=1)[:, None]
+
+    def of_guess(values: Array) -> Array:
+        return np.take_along_axis(values, slot, 1)
+
+    differences, span = hits.differences[:, :, 0], hits.span[:, :, 0]
+    copies = (hits.copies * (hits.differences == hits.differences[:, :, :1])).sum(axis=2)
+    tied = (
+        (differences == of_guess(differences)) & (span >= 0.98 * of_guess(span)) & (STRAY * copies > of_guess(copies))
+    )
+    tied &= guessed.any(axis=1, keepdims=True) & (hits.label < taxonomy.species)
+    rows = np.flatnonzero(tied.sum(axis=1) > 1)
+    labels = np.where(tied, hits.label, -1)[rows]
+    species = scores.species[rows]
+    given = SHARED * scores.probability[rows] * (species[:, :, None] == labels[:, None, :]).any(axis=2)
+    each = given.sum(axis=1, keepdims=True) / tied[rows].sum(axis=1, keepdims=True)
+    evened = Scores.summed([Scores(species, scores.probability[rows] - given), Scores(labels, each * tied[rows])])
+    return scores.put(rows, evened), tied
+
+
+def _likeliest_lineage(
+    taxonomy: Taxonomy, novelty: Novelty, hits: Hits, chances: Scores, policy: Policy
+) -> tuple[Array, Array, Array]:
+    """The label, its confidence at each rank, and the number of ranks that reach the cut-off.
+
+    A taxon gets the chances of its species, and a part of what is left if it holds the read's nearest relative.
+    Of the best species and that relative, the one that can be named deeper wins.
+    """
+    relative, related = novelty.relatives(taxonomy, hits)
+    related *= np.maximum(1 - chances.probability.sum(axis=1, keepdims=True), 0)
+    labels = np.column_stack([np.where(chances.species[:, 0] < 0, relative, chances.species[:, 0]), relative])
+    taxa = taxonomy.taxa[labels]
+    members = taxonomy.taxa[chances.species][:, None] == taxa[:, :, None]
+    confidences = (members * chances.probability[:, None, :, None]).sum(axis=2)
+    confidences += related[:, None] * (taxa == taxa[:, 1:])
+    confidences = np.minimum.accumulate(np.minimum(confidences, 1), axis=2)
+    reached = (confidences >= policy.min_confidence) & taxonomy.named[labels]
+    depths = (reached * np.arange(1, len(taxonomy.ranks) + 1)).max(axis=2)
+    rows, winner = np.arange(len(labels)), depths.argmax(axis=1)
+    return labels[rows, winner], confidences[rows, winner], depths[rows, winner]

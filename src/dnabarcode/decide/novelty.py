@@ -1,0 +1,80 @@
+"""The chance that a read's species, genus and so on are in the library, fitted on the library alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from dnabarcode.arrays import Array
+from dnabarcode.decide.evidence import species_terms, taxon_terms, usual_span
+from dnabarcode.place.library import Library
+from dnabarcode.place.probes import Probes
+from dnabarcode.place.reads import Hits
+from dnabarcode.score.logit import Weights, fit_binary, logits, sigmoid
+from dnabarcode.taxonomy import Taxonomy
+
+FITTED_PRIOR = 0.2
+"""The share of novel reads that the weights are fitted at."""
+OUTSIDER = 25
+"""How fast trust in a taxon falls, in log odds, for a read farther from the library than any probe."""
+
+
+@dataclass(frozen=True)
+class Novelty:
+    species: Weights
+    ranks: Sequence[Weights]
+    """For each rank above the lowest."""
+    length: int
+    """The usual length of a reference."""
+    reach: float
+    """The distance within which nearly every species has its nearest neighbour."""
+
+    @classmethod
+    def fit(cls, library: Library, probes: Probes) -> Self:
+        taxonomy, length = library.taxonomy, int(np.median(library.haplotypes.lengths))
+        known, novel = probes.weight * probes.known, probes.weight * ~probes.known
+        weight = known * (1 - FITTED_PRIOR) / max(known.sum(), 1e-9) + novel * FITTED_PRIOR / max(novel.sum(), 1e-9)
+        weight *= min(known.sum(), novel.sum() / FITTED_PRIOR)
+        terms = species_terms(taxonomy, probes.hits, length, np.where(probes.known, -1, probes.species))
+        species = fit_binary(terms, probes.known, weight)
+
+        probes = probes.take(np.flatnonzero(~probes.known))
+        anchor = anchors(taxonomy, probes.hits)
+        taxa = taxonomy.taxa[probes.hits.label[np.arange(len(anchor)), anchor]]
+        # Specimens of one species tell much the same story.
+        weight = probes.weight * min(1, 2 * len(np.unique(probes.species)) / max(probes.weight.sum(), 1))
+        ranks = []
+        for rank in range(len(taxonomy.ranks) - 1):
+            right = taxa[:, rank] == taxonomy.taxa[probes.species, rank]
+            terms = taxon_terms(taxonomy, rank, probes.hits, anchor, probes.species)
+            ranks.append(fit_binary(terms, right, weight * (taxa[:, rank] >= 0)))
+            weight = weight * right
+        reach = float(np.quantile(probes.hits.distance[:, 0, 0], 0.99)) if len(anchor) else 0.0
+        return cls(species, ranks, length, reach)
+
+    def known(self, taxonomy: Taxonomy, hits: Hits, novel_prior: float) -> Array:
+        """The probability that each read's species is in the library."""
+        terms = species_terms(taxonomy, hits, self.length, np.full(len(hits.label), -1))
+        known = sigmoid(logits(terms, self.species))
+        kept, lost = known * (1 - novel_prior) / (1 - FITTED_PRIOR), (1 - known) * novel_prior / FITTED_PRIOR
+        return np.asarray(kept / np.maximum(kept + lost, 1e-300))
+
+    def relatives(self, taxonomy: Taxonomy, hits: Hits) -> tuple[Array, Array]:
+        """Were each read's species unknown: the label to go by, and the probability that it is right at each rank."""
+        anchor, rows = anchors(taxonomy, hits), np.arange(len(hits.label))
+        label, distance = hits.label[rows, anchor], hits.distance[rows, anchor, 0]
+        steps = np.zeros((len(rows), len(taxonomy.ranks)))
+        for rank, weights in enumerate(self.ranks):
+            logit = logits(taxon_terms(taxonomy, rank, hits, anchor, np.full(len(rows), -1)), weights)
+            # A library of one genus has never seen that genus be wrong, but it can tell a stranger.
+            beyond = np.maximum(distance / max(self.reach, usual_span(taxonomy, rank)) - 1, 0)
+            steps[:, rank] = sigmoid(logit - OUTSIDER * beyond) * (taxonomy.taxa[label, rank] >= 0)
+        return label, np.cumprod(steps, axis=1)
+
+
+def anchors(taxonomy: Taxonomy, hits: Hits) -> Array:
+    """The slot of each read's nearest hit, or of one about as near that is named to a lower rank."""
+    distance = hits.distance[:, :, 0]
+    near = distance <= 1.2 * distance[:, :1] + 2 / hits.span[:, :1, 0]
+    return np.asarray(((taxonomy.taxa[hits.label] >= 0).sum(axis=2) * near).argmax(axis=1))

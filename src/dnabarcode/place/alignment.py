@@ -1,0 +1,198 @@
+"""Pairwise alignment with free end gaps, in which missing data counts for nothing.
+
+Exact runs of bases give the diagonal. Most pairs of a coding marker need nothing more; the others get an
+affine-gap dynamic programme in a band around their runs. An end that resembles nothing, such as an adapter, is
+clipped.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dnabarcode.arrays import Array, Bases
+from dnabarcode.kernels import kernel
+from dnabarcode.sequences import MISSING
+
+MATCH, MISMATCH, GAP_OPEN, GAP_EXTEND = 2, -3, -5, -2
+CLIP = -14
+"""The cost of leaving an end unaligned."""
+SEED = 8
+TRUSTED_RUN = 13
+REACH = 200
+"""The longest shift of diagonal that the band follows."""
+MARGIN = 7
+
+SCORE, MATCHES, MISMATCHES, INDELS, GAPS, CLIPPED = range(6)
+COUNTS = 6
+_NEVER = -(1 << 28)
+
+
+class Workspace(NamedTuple):
+    seeds: Array
+    """Where each word of `SEED` bases ends in the read, or 0."""
+    votes: Array
+    runs: Array
+    cells: Array
+    positions: Array
+    """After `align`: the place in the reference of each base of the read, or -1."""
+
+
+def workspace(longest_read: int, longest_reference: int) -> Workspace:
+    return Workspace(
+        np.zeros(4**SEED, np.int32),
+        np.zeros(longest_read + longest_reference + 1, np.int32),
+        np.empty((longest_reference // SEED + 1, 2), np.int64),
+        np.empty((longest_read + 2) * (2 * (REACH + MARGIN) + 3), np.int32),
+        np.empty(longest_read, np.int32),
+    )
+
+
+@kernel
+def mark_seeds(read: Bases, space: Workspace, present: bool) -> None:
+    """Enter a read's words before aligning it, and take them out after."""
+    word = known = 0
+    for i in range(len(read)):
+        known = known + 1 if read[i] < MISSING else 0
+        word = (word << 2 | read[i] & 3) & 4**SEED - 1
+        if known >= SEED:
+            space.seeds[word] = i if present else 0
+
+
+@kernel
+def align(read: Bases, reference: Bases, space: Workspace, counts: Array) -> None:
+    """Align a read whose seeds are marked. Fills `counts` and `space.positions`."""
+    for i in range(COUNTS):
+        counts[i] = 0
+    diagonal, lowest, highest = _diagonals(read, reference, space)
+    if lowest == highest and _ungapped(read, reference, diagonal, space.positions, counts):
+        return
+    for i in range(len(read)):
+        space.positions[i] = -1
+    if lowest <= highest:
+        lowest, width = lowest - MARGIN, highest - lowest + 2 * MARGIN + 1
+        cells = space.cells[: (len(read) + 1) * (width + 2)].reshape((len(read) + 1, width + 2))
+        row, column = _fill_band(read, reference, lowest, cells)
+        _trace(read, reference, lowest, cells, row, column, space.positions, counts)
+
+
+@kernel
+def _diagonals(read: Bases, reference: Bases, space: Workspace) -> tuple[int, int, int]:
+    """The diagonal (reference place minus read place) with most bases in exact runs, and the band of long runs."""
+    seeds, votes, runs = space.seeds, space.votes, space.runs
+    found = best = word = known = j = 0
+    while j < len(reference):
+        base = reference[np.uint64(j)]
+        known = known + 1 if base < MISSING else 0
+        word = (word << 2 | base & 3) & 4**SEED - 1
+        i = seeds[np.uint64(word)]
+        j += 1
+        if i and known >= SEED:
+            more, room = 0, min(len(read) - i - 1, len(reference) - j)
+            while more < room and read[np.uint64(i + 1 + more)] == reference[np.uint64(j + more)] < MISSING:
+                more += 1
+            shifted = j - 1 - i + len(read)
+            runs[found, 0], runs[found, 1] = shifted, SEED + more
+            votes[shifted] += SEED + more
+            best = shifted if votes[shifted] > votes[best] else best
+            found, known, j = found + 1, 0, j + more
+    lowest, highest = (best, best) if found else (1, 0)
+    for run in range(found):
+        shifted, length = runs[run, 0], runs[run, 1]
+        votes[shifted] = 0
+        # A far diagonal takes a longer run to pay for its gap.
+        if length >= TRUSTED_RUN + abs(shifted - best) // 3 and abs(shifted - best) <= REACH:
+            lowest, highest = min(lowest, shifted), max(highest, shifted)
+    return best - len(read), lowest - len(read), highest - len(read)
+
+
+@kernel
+def _pair(a: int, b: int) -> int:
+    return 0 if (a | b) >= MISSING else MATCH if a == b else MISMATCH
+
+
+@kernel
+def _ungapped(read: Bases, reference: Bases, diagonal: int, positions: Array, counts: Array) -> bool:
+    """Take the diagonal as it is, unless some stretch is so much worse than the rest that it hints at a gap."""
+    start, stop = max(0, -diagonal), min(len(read), len(reference) - diagonal)
+    ours, theirs = read[start:stop], reference[start + diagonal : stop + diagonal]
+    known = matches = 0
+    for i in range(len(ours)):
+        known += (ours[i] | theirs[i]) < MISSING
+        matches += (ours[i] == theirs[i]) & (ours[i] < MISSING)
+    mismatches = known - matches
+    if mismatches > 2:
+        slump = worst = 0
+        for i in range(len(ours)):
+            slump = min(slump + _pair(ours[i], theirs[i]), 0)
+            worst = min(worst, slump)
+        if worst < max(GAP_OPEN + GAP_EXTEND - 120 * mismatches // known, 2 * CLIP):
+            return False
+    for i in range(len(read)):
+        positions[i] = i + diagonal if start <= i < stop else -1
+    counts[MATCHES], counts[MISMATCHES] = matches, mismatches
+    counts[SCORE] = MATCH * matches + MISMATCH * mismatches
+    return True
+
+
+@kernel
+def _fill_band(read: Bases, reference: Bases, lowest: int, cells: Array) -> tuple[int, int]:
+    """`cells[i, c]` is the best score that ends with `i` bases of the read and `i + lowest + c - 1` of the reference.
+
+    An alignment starts at 0 on an edge of the matrix, and at `CLIP` elsewhere. Returns the cell where the best ends.
+    """
+    width = cells.shape[1] - 2
+    inserting = np.full(width + 2, _NEVER, np.int32)
+    best, best_row, best_column = _NEVER, 0, 0
+    first_row = max(0, -lowest - width + 1)
+    for i in range(first_row, min(len(read), len(reference) - lowest) + 1):
+        row = cells[i]
+        for c in range(width + 2):
+            row[c] = 0 if i == 0 or i + lowest + c == 1 else _NEVER
+        if i == first_row:
+            continue
+        start, stop = max(1, 2 - i - lowest), min(width, len(reference) - i - lowest + 1) + 1
+        above, base = cells[i - 1], read[i - 1]
+        deleting = top = _NEVER
+        for c in range(start, stop):
+            here, right = np.uint64(c), np.uint64(c + 1)
+            inserted = max(inserting[right], above[right] + GAP_OPEN) + GAP_EXTEND
+            score = max(above[here] + _pair(base, reference[np.uint64(i + lowest + c - 2)]), inserted, CLIP)
+            inserting[here], row[here] = inserted, max(score, deleting)
+            deleting = max(deleting, score + GAP_OPEN) + GAP_EXTEND
+            top = max(top, score << 10 | c)
+        score, c = (top >> 10) + (0 if i == len(read) else CLIP), top & 1023
+        if i + lowest + stop - 2 == len(reference) and row[stop - 1] >= score:
+            score, c = row[stop - 1], stop - 1
+        if score >= best:
+            best, best_row, best_column = score, i, c
+    return best_row, best_column
+
+
+@kernel
+def _trace(
+    read: Bases, reference: Bases, lowest: int, cells: Array, i: int, c: int, positions: Array, counts: Array
+) -> None:
+    """Walk back from a cell. Pairs are tried before gaps, so that a gap always lies as far left as it can."""
+    j = i + lowest + c - 1
+    counts[CLIPPED] = min(len(read) - i, len(reference) - j)
+    while i > 0 and j > 0 and cells[i, c] > CLIP:
+        pair = _pair(read[i - 1], reference[j - 1])
+        if cells[i, c] == cells[i - 1, c] + pair:
+            i, j = i - 1, j - 1
+            positions[i] = j
+            counts[MATCHES] += pair == MATCH
+            counts[MISMATCHES] += pair == MISMATCH
+            counts[SCORE] += pair
+            continue
+        for length in range(1, cells.shape[1]):
+            before = cells[i, c] - GAP_OPEN - GAP_EXTEND * length
+            if length < c and cells[i, c - length] == before:
+                c, j = c - length, j - length
+                break
+            if length <= i and c + length < cells.shape[1] and cells[i - length, c + length] == before:
+                i, c = i - length, c + length
+                break
+        counts[INDELS] += 1
+        counts[GAPS] += length
+        counts[SCORE] += GAP_OPEN + GAP_EXTEND * length
+    counts[CLIPPED] += min(i, j)

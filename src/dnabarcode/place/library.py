@@ -1,0 +1,209 @@
+"""A reference library, ready to place reads in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from dnabarcode.arrays import Array, Arrays, Bases, nest, unnest
+from dnabarcode.errors import BarcodeError
+from dnabarcode.place.columns import Columns, build_columns, paint
+from dnabarcode.place.index import Index, build_index
+from dnabarcode.place.reads import DEPTH, SLOTS, Hits, Reads
+from dnabarcode.place.search import search
+from dnabarcode.place.strands import reversed_references
+from dnabarcode.plugin.contracts import TrainingSet
+from dnabarcode.read.records import Reference
+from dnabarcode.run.run import Run
+from dnabarcode.sequences import Sequences, coded, reverse_complement
+from dnabarcode.settings import DEFAULT_CLASSIFIER
+from dnabarcode.taxonomy import Taxonomy
+
+BATCH = 512
+LEAST_PLACED = 0.8
+
+
+@dataclass(frozen=True)
+class Placement:
+    reads: Reads
+    hits: Hits
+    reverse: Array
+
+    @property
+    def matched(self) -> Array:
+        return np.asarray(self.hits.label[:, 0] >= 0)
+
+
+@dataclass(frozen=True)
+class Library:
+    """Haplotypes (the distinct sequences of each label, all on one strand) sorted by label and sequence."""
+
+    taxonomy: Taxonomy
+    haplotypes: Sequences
+    haplotype_labels: Array
+    copies: Array
+    ids: Sequences
+    """For each haplotype, the first of its specimens' ids in sorted order, as UTF-8."""
+    index: Index
+    columns: Columns | None = None
+    haplotype_of: Array | None = None
+    """The haplotype of each specimen, in the order of the reference. A trained file does not keep it."""
+    turned: Array | None = None
+    """Whether each specimen was given on the other strand. A trained file does not keep it."""
+
+    @classmethod
+    def build(cls, reference: Reference, run: Run, *, columns: bool = True) -> Self:
+        with run.monitor.progress("Indexing references", 4 + columns) as advance:
+            taxonomy = Taxonomy.of(reference.ranks, reference.lineages)
+            labels = np.array([taxonomy.label_of[lineage] for lineage in reference.lineages], np.int32)
+            turned = np.zeros(len(labels), np.bool_)
+            haplotypes, first, haplotype_of = _distinct(reference, labels, turned)
+            advance(1)
+            if (turned := reversed_references(haplotypes)[haplotype_of]).any():
+                del haplotypes  # At a million references, room for one copy matters.
+                haplotypes, first, haplotype_of = _distinct(reference, labels, turned)
+            advance(1)
+            ids = Sequences.of([reference.ids[specimen].encode() for specimen in first])
+            index = build_index(haplotypes, labels[first])
+            copies = np.bincount(haplotype_of).astype(np.int32)
+            library = cls(taxonomy, haplotypes, labels[first], copies, ids, index, None, haplotype_of, turned)
+            advance(2)
+            if not columns:
+                return library
+            written = [reference.sequences[specimen] for specimen in first]
+            maybe_aligned = len(set(map(len, written))) == 1 or any(b"-" in sequence for sequence in written)
+            given = [coded(sequence, keep_gaps=True) for sequence in written] if maybe_aligned else None
+            return replace(
+                library, columns=build_columns(haplotypes, given, lambda some: library.neighbours(some, run))
+            )
+
+    def check_columns(self, source: str, run: Run) -> None:
+        """Report how well the library took to alignment columns, and refuse one that has no meaningful ones."""
+        if not self.columns:
+            return
+        share = float(np.average(self.columns.placed, weights=self.copies))
+        whose = "its own" if self.columns.kept else "new"
+        run.monitor.note(f"Placed {share:.1%} of the references in {self.columns.width:,} columns ({whose} alignment).")
+        if share < LEAST_PLACED:
+            raise BarcodeError(
+                f"{source}: only {share:.0%} of the references align to one another, too few for a method that reads "
+                f"sites; use --classifier {DEFAULT_CLASSIFIER}, an encoder that needs no columns "
+                "(see `barcode plugins`), or the references of one smaller group"
+            )
+
+    @cached_property
+    def longest(self) -> int:
+        return int(self.haplotypes.lengths.max())
+
+    @cached_property
+    def sizes(self) -> Array:
+        """The specimens of each label, and a last 0 for the label -1."""
+        return np.bincount(self.haplotype_labels, self.copies, len(self.taxonomy.lineages) + 1).astype(np.int32)
+
+    @cached_property
+    def sites(self) -> Bases:
+        """`[haplotype, column]`."""
+        if not self.columns:
+            return np.empty((len(self.haplotypes), 0), np.uint8)
+        return paint(self.haplotypes, self.columns.of_bases, self.columns.width)
+
+    @property
+    def labels(self) -> Array:
+        """The label of each specimen, in the order of the reference."""
+        return np.asarray(self.haplotype_labels[self.haplotype_of])
+
+    def specimens(self) -> Reads:
+        """Each specimen, in the order of the reference."""
+        assert self.haplotype_of is not None
+        return Reads(self.haplotypes, self.sites).take(self.haplotype_of)
+
+    def training_set(self) -> TrainingSet:
+        named = int(np.searchsorted(self.haplotype_labels, self.taxonomy.species))
+        offsets = self.haplotypes.offsets[: named + 1]
+        reads = Reads(Sequences(self.haplotypes.bases[: offsets[-1]], offsets), self.sites[:named])
+        return TrainingSet(reads, self.haplotype_labels[:named], self.copies[:named], self.taxonomy)
+
+    def id_of(self, haplotype: int) -> str:
+        return self.ids[haplotype].tobytes().decode()
+
+    def place(self, sequences: Sequence[bytes]) -> Placement:
+        """Place upper-case DNA."""
+        # A read and its reverse complement are searched as the same sequence, so that they break ties alike.
+        forward = [coded(sequence) for sequence in sequences]
+        chosen = [min(codes, reverse_complement(codes)) for codes in forward]
+        swapped = np.array([one is not other for one, other in zip(forward, chosen, strict=True)], np.bool_)
+        reads = Sequences.of(chosen)
+        reverse, hits = self.search(reads)
+        return Placement(self.with_sites(reads, hits), hits, reverse ^ swapped)
+
+    def search(self, reads: Sequences, slots: int = SLOTS, depth: int = DEPTH) -> tuple[Array, Hits]:
+        """Which reads were reversed (they are turned round in place), and their hits."""
+        reverse, found, counts = search(self.index, self.haplotypes, self.longest, reads, slots, depth)
+        label = self.haplotype_labels[found.max(axis=2)]
+        copies = np.where(found < 0, 0, self.copies[found])
+        hits = Hits(label, self.sizes[label], found, copies, *np.moveaxis(counts, 3, 0))
+        return reverse, hits.ranked(slots, depth)
+
+    def neighbours(self, references: Sequences, run: Run) -> Hits:
+        """The hits of many sequences from the library itself, with room to leave each one or its species out."""
+
+        def nearest(library: Library, start: int) -> Hits:
+            batch = references.take(np.arange(start, min(start + BATCH, len(references))))
+            return library.search(batch, SLOTS + 1, DEPTH + 1)[1]
+
+        parts = []
+        with run.monitor.progress("Comparing references", len(references)) as advance:
+            for part in run.local.map(nearest, self, range(0, len(references), BATCH)):
+                parts.append(part)
+                advance(len(part.label))
+        return Hits.joined(parts)
+
+    def with_sites(self, reads: Sequences, hits: Hits) -> Reads:
+        if not self.columns:
+            return Reads(reads, np.empty((len(reads), 0), np.uint8), hits)
+        return Reads(reads, self.columns.inherited(reads, hits, self.haplotypes), hits)
+
+    def state(self) -> tuple[Arrays, dict[str, Any]]:
+        arrays = {"labels": self.haplotype_labels, "copies": self.copies} | nest("index", self.index._asdict())
+        arrays |= nest("haplotypes", vars(self.haplotypes)) | nest("ids", vars(self.ids))
+        values: dict[str, Any] = {"ranks": self.taxonomy.ranks, "lineages": self.taxonomy.lineages}
+        if self.columns:
+            arrays |= {"columns": self.columns.of_bases, "placed": self.columns.placed}
+            values |= {"width": self.columns.width, "kept_columns": self.columns.kept}
+        return arrays, values
+
+    @classmethod
+    def restored(cls, arrays: Arrays, values: dict[str, Any]) -> Self:
+        return cls(
+            Taxonomy(tuple(values["ranks"]), tuple(map(tuple, values["lineages"]))),
+            Sequences(**unnest("haplotypes", arrays)),
+            arrays["labels"],
+            arrays["copies"],
+            Sequences(**unnest("ids", arrays)),
+            Index(**unnest("index", arrays)),
+            Columns(arrays["columns"], values["width"], arrays["placed"], values["kept_columns"])
+            if "columns" in arrays
+            else None,
+        )
+
+
+def _distinct(reference: Reference, labels: Array, turned: Array) -> tuple[Sequences, Array, Array]:
+    """The haplotypes, the specimen that stands for each, and the haplotype of each specimen."""
+    bases, offsets, first = bytearray(), [0], []
+    haplotype_of = np.empty(len(labels), np.int64)
+    order = np.argsort(labels, kind="stable")
+    for specimens in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
+        rows = []
+        for i in specimens.tolist():
+            codes = coded(written := reference.sequences[i])
+            rows.append((reverse_complement(codes) if turned[i] else codes, reference.ids[i], written, i))
+        previous = None
+        for codes, _, _, i in sorted(rows):
+            if codes != previous:
+                bases += (previous := codes)
+                offsets.append(len(bases))
+                first.append(i)
+            haplotype_of[i] = len(first) - 1
+    return Sequences(np.frombuffer(bases, np.uint8), np.array(offsets)), np.array(first), haplotype_of

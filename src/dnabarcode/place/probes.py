@@ -1,0 +1,109 @@
+"""References placed as if they were new reads: what every probability is fitted on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from dnabarcode.arrays import Array, Bases
+from dnabarcode.place.library import Library
+from dnabarcode.place.reads import Hits
+from dnabarcode.run.run import Run
+from dnabarcode.sequences import MISSING, Sequences
+
+SAMPLE = 8000
+FRAGMENT_WEIGHT = 0.3
+"""Every fourth probe is cut to a fragment too, and counts this much."""
+SHORTEST_FRAGMENT = 60
+IMAGINED = 30
+"""Imagined specimens count as this many real ones, so they matter only where few species have a second."""
+IMAGINED_DIVERGENCE = 0.005
+LEAST_EXACT = 0.25
+"""Real reads match a reference exactly at least this often, even if the library's repeats were removed."""
+
+
+@dataclass(frozen=True)
+class Probes:
+    """Each row is a specimen of the library, searched for with itself or its whole species left out."""
+
+    hits: Hits
+    species: Array
+    known: Array
+    """Whether the row's species is still in the library."""
+    weight: Array
+    """About one for each independent observation."""
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(self.hits.take(rows), self.species[rows], self.known[rows], self.weight[rows])
+
+
+def make_probes(library: Library, run: Run) -> Probes:
+    random = np.random.default_rng(run.settings.seed)
+    own, weight = _sample(library, random)
+    cut = np.arange(0, len(own), 4)
+    sequences = [library.haplotypes[number] for number in own]
+    sequences += [fragment(sequences[row], random) for row in cut]
+    imagined = np.arange(len(sequences))[:: 1 + len(sequences) // 1000]
+    variants = [_variant(sequences[row], random) for row in imagined]
+    own, weight = np.append(own, own[cut]), np.append(weight, FRAGMENT_WEIGHT * weight[cut])
+    species = library.haplotype_labels[own]
+
+    hits = library.neighbours(Sequences.of([sequence.tobytes() for sequence in sequences + variants]), run)
+    hits, variant_hits = hits.take(np.arange(len(own))), hits.take(np.arange(len(own), len(hits.label))).ranked()
+    left_out = hits.without(own, species)
+    novel = hits.only(hits.label != species[:, None])
+
+    real = weight * _rarity_weights(library)[species]
+    observations = np.count_nonzero(real)
+    real *= observations / max(real.sum(), 1e-9)
+    known = np.append(real, _imagined_weights(weight[imagined], variant_hits, real, left_out))
+    probes = Probes(
+        Hits.joined([left_out, variant_hits, novel]),
+        np.concatenate([species, species[imagined], species]),
+        np.arange(len(known) + len(own)) < len(known),
+        np.append(known, weight / weight.mean()),
+    )
+    return probes.take(np.flatnonzero((probes.weight > 0) & (probes.hits.label[:, 0] >= 0)))
+
+
+def fragment(sequence: Bases, random: np.random.Generator) -> Bases:
+    length = min(len(sequence), max(SHORTEST_FRAGMENT, int(len(sequence) * random.uniform(0.15, 0.7))))
+    start = random.integers(len(sequence) - length + 1)
+    return sequence[start : start + length]
+
+
+def _variant(sequence: Bases, random: np.random.Generator) -> Bases:
+    """Another specimen of the same species, as barcodes usually vary."""
+    rate = random.exponential(IMAGINED_DIVERGENCE) if random.random() < 0.7 else 0
+    changed = (random.random(len(sequence)) < rate) & (sequence < MISSING)
+    return np.where(changed, sequence ^ 2, sequence)
+
+
+def _sample(library: Library, random: np.random.Generator) -> tuple[Array, Array]:
+    """Haplotypes and their weights. A species counts by the root of its specimens: reads favour the common, mildly."""
+    data = library.training_set()
+    weight = data.copies / np.sqrt(library.sizes[data.species])
+    if len(weight) <= SAMPLE:
+        return np.arange(len(weight)), weight
+    reach = np.cumsum(weight)
+    return np.unique(
+        np.searchsorted(reach, (np.arange(SAMPLE) + random.random()) * reach[-1] / SAMPLE), return_counts=True
+    )
+
+
+def _rarity_weights(library: Library) -> Array:
+    """For each species, the weight that makes up for what leaving one specimen out does to the rare.
+
+    A species with one specimen cannot be probed, so those with two stand in for it, those with three for two,
+    and so on. Without this, a fit learns that species with one reference are seldom the answer.
+    """
+    sizes = library.sizes[: library.taxonomy.species]
+    mass = (np.bincount(np.minimum(sizes, 6), minlength=7) + 1) * np.sqrt(np.arange(7))
+    by_size = np.array([0, 0, *np.clip(mass[1:5] / mass[2:6], 0.2, 8), 1])
+    return np.asarray(by_size[np.minimum(sizes, 6)])
+
+
+def _imagined_weights(weight: Array, hits: Hits, real: Array, real_hits: Hits) -> Array:
+    exact = weight * (hits.differences[:, 0, 0] == 0)
+    lacking = (LEAST_EXACT * real.sum() - real[real_hits.differences[:, 0, 0] == 0].sum()) / (1 - LEAST_EXACT)
+    return np.asarray(IMAGINED * weight / weight.sum() + max(lacking, 0) * exact / max(exact.sum(), 1e-9))

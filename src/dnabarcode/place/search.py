@@ -1,0 +1,87 @@
+"""The nearest references of a batch of reads."""
+
+import numpy as np
+
+from dnabarcode.arrays import Array, Bases
+from dnabarcode.kernels import kernel
+from dnabarcode.place.alignment import CLIPPED, COUNTS, MATCHES, SCORE, Workspace, align, mark_seeds, workspace
+from dnabarcode.place.index import Index
+from dnabarcode.place.shortlist import shortlist
+from dnabarcode.sequences import MISSING, Sequences
+
+LEAST_SCORE = 50
+"""Chance alignments with a library score less."""
+LEAST_VARIETY = 0.3
+"""Simple repeats, such as poly-A, have fewer of the 64 triplets than this share."""
+FULL_SLOTS = 5
+"""Farther labels only serve as a backdrop: one haplotype of each is enough."""
+
+
+def search(
+    index: Index, haplotypes: Sequences, longest: int, reads: Sequences, slots: int, depth: int
+) -> tuple[Array, Array, Array]:
+    """For each read, whether it is reversed, its `[slot, depth]` haplotypes, and the counts of their alignments.
+
+    Reversed reads are turned round in place. A haplotype that does not align is -1.
+    """
+    found = np.empty((len(reads), slots, depth), np.int32)
+    reverse = np.empty(len(reads), np.bool_)
+    shortlist(index, reads.bases, reads.offsets, found, reverse)
+    found[:, FULL_SLOTS:, 1:] = -1
+    counts = np.zeros((*found.shape, COUNTS), np.int32)
+    space = workspace(reads.lengths.max(initial=0), longest)
+    _align_all(reads.bases, reads.offsets, reverse, haplotypes.bases, haplotypes.offsets, space, found, counts)
+    return reverse, found, counts
+
+
+@kernel
+def is_homologous(counts: Array) -> bool:
+    """Whether an alignment is more than chance, or than a primer that the two sequences share."""
+    return bool(counts[SCORE] >= LEAST_SCORE and 4 * counts[MATCHES] >= counts[CLIPPED])
+
+
+@kernel
+def _align_all(
+    bases: Bases,
+    offsets: Array,
+    reverse: Array,
+    library: Bases,
+    starts: Array,
+    space: Workspace,
+    found: Array,
+    counts: Array,
+) -> None:
+    for number in range(len(found)):
+        read = bases[offsets[number] : offsets[number + 1]]
+        if reverse[number]:
+            _turn(read)
+        varied = _is_varied(read)
+        mark_seeds(read, space, True)
+        for slot in range(found.shape[1]):
+            for i in range(found.shape[2]):
+                haplotype, hit = found[number, slot, i], counts[number, slot, i]
+                if haplotype >= 0 and varied:
+                    align(read, library[starts[haplotype] : starts[haplotype + 1]], space, hit)
+                if not is_homologous(hit):
+                    found[number, slot, i] = -1
+        mark_seeds(read, space, False)
+
+
+@kernel
+def _turn(read: Bases) -> None:
+    for i in range((len(read) + 1) // 2):
+        left, right = read[i], read[-1 - i]
+        read[i] = 3 - right if right < MISSING else right
+        read[-1 - i] = 3 - left if left < MISSING else left
+
+
+@kernel
+def _is_varied(read: Bases) -> bool:
+    seen = np.zeros(64, np.bool_)
+    kinds = 0
+    for i in range(len(read) - 2):
+        if (read[i] | read[i + 1] | read[i + 2]) < MISSING:
+            triplet = read[i] * 16 + read[i + 1] * 4 + read[i + 2]
+            kinds += not seen[triplet]
+            seen[triplet] = True
+    return kinds >= LEAST_VARIETY * min(64, len(read))

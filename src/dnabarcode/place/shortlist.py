@@ -1,0 +1,151 @@
+"""From the words of a read to its strand and the haplotypes worth aligning."""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import intrinsic
+
+from dnabarcode.arrays import Array, Bases
+from dnabarcode.kernels import kernel
+from dnabarcode.place.index import WORD, Index, bucket, sketch
+from dnabarcode.place.words import list_words, reverse_word
+
+BUDGET = 30_000
+"""Postings visited for each read. Rare words say most, so they go first, and time hardly grows with the library."""
+GROUPS = 32
+GROUPS_OF_A_LABEL = 8
+
+
+@kernel
+def shortlist(index: Index, bases: Bases, offsets: Array, haplotypes: Array, reverse: Array) -> None:
+    """Fill `haplotypes[read, slot, :]` with the likeliest haplotypes of the likeliest labels, and `reverse[read]`."""
+    words = np.empty((2, len(bases) + 1), np.int64)
+    votes = np.zeros((2, len(index.group_labels)), np.int32)
+    voted = np.empty((2, len(index.group_labels) + 1), np.uint32)
+    for read in range(len(reverse)):
+        count = list_words(bases[offsets[read] : offsets[read + 1]], WORD, words[0])
+        for i in range(count):
+            words[1, i] = reverse_word(words[0, i], WORD)
+        lists = _rare_lists(index, words, count)
+        forward, forward_votes = _best_groups(index, lists[0], votes[0], voted[0])
+        backward, backward_votes = _best_groups(index, lists[1], votes[1], voted[1])
+        reverse[read] = backward_votes > forward_votes
+        if reverse[read]:
+            _best_haplotypes(index, backward, words[1, :count], haplotypes[read])
+        else:
+            _best_haplotypes(index, forward, words[0, :count], haplotypes[read])
+
+
+@kernel
+def _rare_lists(index: Index, words: Array, count: int) -> Array:
+    """`[strand, word]`: the start and end of each list of postings, emptied if too long for the budget."""
+    starts = index.bucket_starts
+    lists = np.empty((2, count, 2), np.int64)
+    for strand in range(2):
+        for i in range(count):
+            slot = bucket(words[strand, i], len(starts) - 1)
+            lists[strand, i, 0], lists[strand, i, 1] = starts[slot], starts[slot + 1]
+    # Lists are classed by the square root of their length, which spares a sort.
+    cost = np.zeros(256, np.int64)
+    for strand in range(2):
+        for i in range(count):
+            length = lists[strand, i, 1] - lists[strand, i, 0]
+            cost[min(int(np.sqrt(length)), 255)] += length
+    spent = classes = 0
+    while classes < 256 and spent < BUDGET:
+        spent += cost[classes]
+        classes += 1
+    for strand in range(2):
+        for i in range(count):
+            if classes < 256 and lists[strand, i, 1] - lists[strand, i, 0] >= classes * classes:
+                lists[strand, i, 1] = lists[strand, i, 0]
+    return lists
+
+
+@kernel
+def _best_groups(index: Index, lists: Array, votes: Array, voted: Array) -> tuple[Array, float]:
+    """The groups in most lists, padded with -1, and the votes of the first. Leaves `votes` at zero."""
+    seen = np.uint64(0)
+    for i in range(len(lists)):
+        for group in index.postings[lists[i, 0] : lists[i, 1]]:
+            voted[seen] = group
+            seen += np.uint64(votes[group] == 0)
+            votes[group] += 1
+    groups, merits = _podium(GROUPS)
+    for group in voted[:seen]:
+        if votes[group] > merits[-1]:
+            _enter(groups, merits, np.int64(group), np.float64(votes[group]))
+        votes[group] = 0
+    return groups, merits[0]
+
+
+@kernel
+def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array) -> None:
+    """Rank the haplotypes of the groups by sketch, and keep the best few of the best labels."""
+    bits = np.zeros(index.sketches.shape[1], np.uint64)
+    sketch(words, bits)
+    size = _shared_bits(bits, bits)
+    slots, depth = chosen.shape
+    leaders, leader_merits = _podium(slots)
+    members = np.empty((len(groups), depth), np.int64)
+    for first in range(len(groups)):
+        if groups[first] < 0:
+            continue
+        label, visited = index.group_labels[groups[first]], 0
+        best, merits = _podium(depth)
+        for other in range(first, len(groups)):
+            group = groups[other]
+            if group >= 0 and index.group_labels[group] == label:
+                groups[other] = -1
+                visited += 1
+                if visited <= GROUPS_OF_A_LABEL:
+                    _rank_group(index, group, bits, size, best, merits)
+        for i in range(depth):
+            members[first, i] = best[i]
+        _enter(leaders, leader_merits, first, merits[0])
+    for slot in range(slots):
+        for i in range(depth):
+            chosen[slot, i] = members[leaders[slot], i] if leaders[slot] >= 0 else -1
+
+
+@kernel
+def _rank_group(index: Index, group: int, bits: Array, size: int, best: Array, merits: Array) -> None:
+    for haplotype in range(index.group_starts[group], index.group_starts[group + 1]):
+        other = index.sketch_sizes[haplotype]
+        small, large = min(size, other), max(size, other)
+        chance = small * large / (64 * len(bits) + 1)
+        contained = (_shared_bits(bits, index.sketches[haplotype]) - chance) / (small - chance + 1)
+        # The share of the shorter sequence's words that the other has, with a slight taste for a long overlap.
+        merit = 1 + contained * (0.9 + 0.1 * small / (size + 1))
+        if merit > merits[-1]:
+            _enter(best, merits, haplotype, merit)
+
+
+@kernel
+def _podium(places: int) -> tuple[Array, Array]:
+    return np.full(places, -1, np.int64), np.zeros(places)
+
+
+@kernel
+def _enter(winners: Array, merits: Array, entrant: int, merit: float) -> None:
+    """Insert into a list kept best first, if the entrant beats its last."""
+    place = len(winners)
+    while place > 0 and merit > merits[place - 1]:
+        place -= 1
+        if place + 1 < len(winners):
+            winners[place + 1], merits[place + 1] = winners[place], merits[place]
+        winners[place], merits[place] = entrant, merit
+
+
+@kernel
+def _shared_bits(a: Array, b: Array) -> int:
+    total = 0
+    for i in range(len(a)):
+        total += np.int64(_popcount(a[i] & b[i]))  # type: ignore[assignment]
+    return total
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _popcount(typing_context: Any, word: Any) -> Any:
+    """The processor's own instruction, for which numba has no name."""
+    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
