@@ -4,28 +4,49 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from dnabarcode.errors import BarcodeError
+from dnabarcode.read.entries import INVALID, dna, fault_in
+from dnabarcode.read.formats import read_entries
 from dnabarcode.read.records import Record
+from dnabarcode.read.source import MAX_SEQUENCE, check_decoded, excerpt, name_of
 
-_BASES = bytes.maketrans(b"acgtrykmswbdhvnuU?.~", b"ACGTRYKMSWBDHVNTTN--")
-_SIZE = re.compile(r";size=(\d+)")
-
-
-def read_entries(path: Path | str) -> Iterator[tuple[str, bytes]]:
-    """Each whole header with its sequence."""
-    import dnaio
-
-    with dnaio.open(str(path), open_threads=0) as file:
-        for entry in file:
-            yield entry.name, entry.sequence.encode().translate(_BASES, b" \r")
+SIZE = re.compile(r";size=(\d{1,18})(?!\d)")
+_ENDS_IN_A_WORD = re.compile(r"(?:\D*[|;])?[A-Z][a-z]+")
 
 
 def read_records(path: Path | str) -> Iterator[Record]:
-    """Every sequence of a file, in order. `-` is standard input."""
-    for header, sequence in read_entries(path):
-        yield Record(header.partition(" ")[0], sequence)
+    """Every sequence of a file, in order, empty ones too. `-` is standard input."""
+    for number, (header, letters, fields) in enumerate(read_entries(path), 1):
+        id = (id_in(header) if fields is None else header) or f"record_{number}"
+        sequence = dna(letters)
+        if INVALID in sequence or len(sequence) > MAX_SEQUENCE or not id.isascii():
+            _check(name_of(path), number, id, letters)
+        yield Record(id, sequence)
+
+
+def id_in(header: str) -> str:
+    """A header's first word, or all of it where that word would not tell records apart or would lose their size.
+
+    `gnl|Aus bus|17` and `Sample 2` stay whole.
+    """
+    words = header.split(None, 1)
+    if len(words) == 2 and ((words[0][-1].islower() and _ENDS_IN_A_WORD.fullmatch(words[0])) or ";size=" in words[1]):
+        return header.strip()
+    return words[0] if words else ""
 
 
 def abundance(id: str) -> int:
     """The number of reads that a record stands for: its `;size=N`, or 1."""
-    size = _SIZE.search(id)
+    size = SIZE.search(id)
     return int(size[1]) if size else 1
+
+
+def _check(label: str, number: int, id: str, letters: str) -> None:
+    check_decoded(label, id)
+    sequence, record = dna(letters), f"{label}: record {number} ({excerpt(id, 60)})"
+    if INVALID in sequence:
+        raise BarcodeError(f"{record} {fault_in(letters)}")
+    if len(sequence) > MAX_SEQUENCE:
+        raise BarcodeError(
+            f"{record} has {len(sequence):,} bases, and the limit is {MAX_SEQUENCE:,}: cut the barcode out of it"
+        )

@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from typing import TextIO
 
 from dnabarcode.decide.call import Call
+from dnabarcode.read.names import LETTERS
 from dnabarcode.read.sequences import abundance
 from dnabarcode.write.table import Rows, one_line, quoted, rendered, write_table
 
-_LETTERS = {rank: rank[0] for rank in ("domain", "kingdom", "phylum", "class", "order", "family", "genus", "species")}
 _DADA2_RANKS = ("kingdom", "phylum", "class", "order", "family", "genus", "species")
 
 
 def write_qiime2(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
     """QIIME 2's TSVTaxonomyFormat."""
-    prefixes = [f"{_LETTERS.get(rank, rank)}__" for rank in ranks]
+    prefixes = [f"{LETTERS.get(rank, rank)}__" for rank in ranks]
 
     def columns(call: Call) -> str:
         if not call.depth:
@@ -41,9 +41,9 @@ def write_sintax(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
         if not call.lineage:
             return "\t\t"
         names = {
-            level: f"{_LETTERS[rank]}:{re.sub(r'[,;() ]', '_', one_line(name))}"
+            level: f"{LETTERS[rank]}:{re.sub(r'[,;() ]', '_', one_line(name))}"
             for level, (rank, name) in enumerate(zip(ranks, call.lineage, strict=True))
-            if name and rank in _LETTERS
+            if name and rank in LETTERS
         }
         scored = ",".join(f"{name}({call.confidences[level]:.2f})" for level, name in names.items())
         return f"{scored}\t{call.strand}\t{','.join(name for level, name in names.items() if level < call.depth)}"

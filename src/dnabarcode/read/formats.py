@@ -1,0 +1,63 @@
+"""Which format a file is in, told from its content."""
+
+import re
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+
+from dnabarcode.errors import BarcodeError
+from dnabarcode.read.entries import Entry
+from dnabarcode.read.source import MAX_HEADER, Source, excerpt, open_source
+from dnabarcode.read.tables import find_specimens, read_specimens
+
+_READERS = (
+    (r"(?i:#NEXUS)", "annotated", "read_nexus"),
+    (r"(?:[;#].*+\s++)*+>", "fastx", "read_fasta"),
+    (r"@", "fastx", "read_fastq"),
+    (r"(?:.*+\n){0,12}?LOCUS {2}", "annotated", "read_genbank"),
+    (r"\d{1,9}[ \t]+\d{1,9}[ \t]*\n", "annotated", "read_phylip"),
+)
+"""How a file starts, and the module and function that read it. A module is imported only if it is needed."""
+_EXPECTED = "expected FASTA, FASTQ, GenBank, .ab1, NEXUS, PHYLIP, .qza, or a table with a column named sequence"
+
+
+def read_entries(path: Path | str) -> Iterator[Entry]:
+    """Every entry of a file in any format, as written."""
+    with open_source(path) as source:
+        for entry in _parse(source):
+            source.taken = 0
+            if len(entry[0]) > MAX_HEADER:
+                raise BarcodeError(
+                    f"{source.label}: the header {excerpt(entry[0], 40)} is longer than {MAX_HEADER:,} characters,"
+                    " the limit: has the file lost its line breaks?"
+                )
+            yield entry
+
+
+def _parse(source: Source) -> Iterator[Entry]:
+    if source.head.startswith(b"ABIF"):
+        return _read_with("annotated", "read_trace", source)
+    start = source.start.lstrip().replace("\r", "\n")
+    if not start and len(source.head) == len(source.readall()):
+        return iter(())
+    if "\0" in start[:4096]:
+        raise BarcodeError(f"{source.label} is a binary file, not sequences: {_EXPECTED}")
+    for pattern, module, function in _READERS:
+        if re.match(pattern, start):
+            return _read_with(module, function, source)
+    if start[:5].lower() == "#mega":
+        raise BarcodeError(
+            f"{source.label} is a MEGA file (it starts with {excerpt(start.split()[0])}), which is not read:"
+            " export it from MEGA as FASTA or NEXUS"
+        )
+    if layout := find_specimens(source):
+        return read_specimens(source, layout)
+    first = start.partition("\n")[0]
+    raise BarcodeError(
+        f"{source.label} holds no sequences in a known format: it starts with {excerpt(first)}; {_EXPECTED}"
+    )
+
+
+def _read_with(module: str, function: str, source: Source) -> Iterator[Entry]:
+    entries: Iterator[Entry] = getattr(import_module(f"dnabarcode.read.{module}"), function)(source)
+    return entries

@@ -1,0 +1,109 @@
+"""The labels of a file become lineages over one set of ranks."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from dnabarcode.read.entries import Fields
+from dnabarcode.read.names import (
+    RANKS,
+    genus_of,
+    higher_name,
+    is_interim,
+    is_lone_word,
+    seems_above_genus,
+    species_name,
+)
+from dnabarcode.read.ranking import Ranker
+from dnabarcode.read.records import Lineage
+from dnabarcode.read.source import excerpt
+
+_MOST_HOMONYMS = 50
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """The lineage and the interim name, if any, of each label. A label that names nothing has no names."""
+
+    ranks: tuple[str, ...]
+    lineages: list[Lineage]
+    interim: list[str]
+    notes: list[str]
+
+
+def resolve(labels: Sequence[Fields], keep_interim: bool) -> Resolved:
+    ranker = Ranker(fields.get("lineage", "") for fields in labels)
+    taxa = [_cleaned(ranker.names(fields)) for fields in labels]
+    _find_genera(taxa)
+    interim = [
+        names.pop("species") if not keep_interim and is_interim(names.get("species", "")) else "" for names in taxa
+    ]
+    used = {rank for names in taxa for rank in names}
+    ranks = tuple(rank for rank in RANKS if rank in used)
+    lineages = [tuple([names.get(rank, "") for rank in ranks]) for names in taxa]
+    filled = fill_gaps(lineages)
+    return Resolved(ranks, [filled[each] for each in lineages], interim, [ranker.note, _homonyms(filled.values())])
+
+
+def fill_gaps(lineages: Iterable[Lineage]) -> dict[Lineage, Lineage]:
+    """Each lineage, with the ranks that it skips taken from other lineages of the same taxon where they agree."""
+    filled = {lineage: lineage for lineage in lineages}
+    for depth in range(len(next(iter(filled), ())), 1, -1):
+        gapped = {each[depth - 1] for each in filled.values() if each[depth - 1] and "" in each[:depth]}
+        paths = defaultdict(set)
+        for each in filled.values():
+            if each[depth - 1] in gapped:
+                paths[each[depth - 1]].add(each[:depth])
+        whole = {
+            path: _completed(path, rest) for rest in paths.values() if len(rest) <= _MOST_HOMONYMS for path in rest
+        }
+        if any(path != completed for path, completed in whole.items()):
+            filled = {key: whole.get(each[:depth], each[:depth]) + each[depth:] for key, each in filled.items()}
+    shared: dict[Lineage, Lineage] = {}
+    return {key: shared.setdefault(each, each) for key, each in filled.items()}
+
+
+def _completed(path: Lineage, others: set[Lineage]) -> Lineage:
+    fitting = [other for other in others if all(a == b or not a or not b for a, b in zip(path, other, strict=True))]
+    choices = [set(names) - {""} for names in zip(*fitting, strict=True)]
+    return path if any(len(names) > 1 for names in choices) else tuple(min(names, default="") for names in choices)
+
+
+def _cleaned(written: Fields) -> Fields:
+    """The real names of a label. A subspecies stands in for its species."""
+    names = {rank: name for rank in RANKS[:-1] if rank in written and (name := higher_name(written[rank]))}
+    for rank, name in list(names.items()):
+        if name.endswith("X") and re.sub("_X+$", "", name) in set(names.values()) - {name}:
+            del names[rank]  # PR2 fills a missing rank with the name above and `_X`.
+    species = species_name(written.get("species", ""), names.get("genus", ""))
+    if subspecies := species_name(written.get("subspecies", "")):
+        species = subspecies if genus_of(subspecies) or not species else f"{species} {subspecies}"
+    # Some tables repeat the lowest name that they know in the ranks below it.
+    if species and not (is_lone_word(species) and species in names.values()):
+        names["species"] = species
+    return names
+
+
+def _find_genera(taxa: list[Fields]) -> None:
+    """Take a missing genus from the species' name. Among binomials, a lone `Aus` is not a species."""
+    first_words = [genus_of(names.get("species", "")) for names in taxa]
+    if not any(first_words):
+        return
+    genera = {word for word, names in zip(first_words, taxa, strict=True) if word and not is_interim(names["species"])}
+    for word, names in zip(first_words, taxa, strict=True):
+        if "genus" not in names and is_lone_word(names.get("species", "")):
+            word = names.pop("species")
+        if word and (word in genera or not (seems_above_genus(word) or word in names.values())):
+            names.setdefault("genus", word)
+
+
+def _homonyms(lineages: Iterable[Lineage]) -> str:
+    """A note on the lowest names that stand under several lineages."""
+    seen: dict[str, Lineage] = {}
+    split = {each[-1] for each in lineages if each and each[-1] and seen.setdefault(each[-1], each) != each}
+    if not split:
+        return ""
+    return (
+        f"Names that stand under several lineages count as several taxa: {len(split):,}, such as {excerpt(min(split))}."
+    )

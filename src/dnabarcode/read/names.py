@@ -1,0 +1,99 @@
+"""Names of taxa: which are real, which are interim and which stand for nothing."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+RANKS = (
+    *("domain", "supergroup", "kingdom", "division", "subdivision", "phylum", "class", "order"),
+    *("family", "subfamily", "tribe", "genus", "species"),
+)
+"""Every rank that a library can have, highest first. Supergroup, division and subdivision are PR2's."""
+LETTERS = {rank: rank[0] for rank in ("domain", "kingdom", "phylum", "class", "order", "family", "genus", "species")}
+"""The ranks that SINTAX and QIIME 2 write as one letter."""
+
+_HYBRID = "\N{MULTIPLICATION SIGN}"
+_SMALL = r"[^\W\dA-Z_]"
+_GENUS = rf"(?:Candidatus[ _])?{_HYBRID}?\[?[A-ZÀ-Þ]{_SMALL}++(?:-{_SMALL}++)?\]?"
+_SUBGENUS = r"(?:[ _]\([A-Z][a-z]+\))?"
+BINOMIAL = rf"{_GENUS}{_SUBGENUS}[ _]++(?:{_SMALL}|{_HYBRID})"
+"""The start of a species' name, as a regular expression."""
+
+_QUALIFIER = r"(?:(?:n\. ?)?spp?|cf|aff|nr|indet)"
+_EPITHET = rf"{_SMALL}++(?:-{_SMALL}++)*+"
+_NOT_LATIN = r"(?!(?:mitochondria|alpha|beta|gamma|delta|locus|virus|data|plasma|serum)\b)"
+_SUBSPECIES = rf"(?:(?:subsp|ssp|var|f)\.? {_EPITHET}|{_NOT_LATIN}[a-z]{{3,}}(?:us|a|um|is|i|ae|ens|ans|ides)(?![\w-]))"
+_TAG = rf"(?: (?!\d\dS\b|CO[XI1]|ITS|[mtr]?[DR]NA){_SMALL}*+[A-Z\d'][^\s,;]*+)"
+_DESCRIBED = re.compile(
+    rf"(?:{_GENUS}{_SUBGENUS} |[A-Z](?:\. ?| ))"
+    rf"(?:{_QUALIFIER}(?:\.|\b)(?:(?<![p.])|(?<=[fr]\.) {_EPITHET})?{_TAG}*+"
+    rf"|(?:[x{_HYBRID}] ?)??{_EPITHET}(?<! x)\w*+(?: {_SUBSPECIES})?(?: [x{_HYBRID}] (?:[A-Z][a-z]*\.? )?{_EPITHET})*+)"
+)
+_PLACEHOLDER = re.compile(
+    r"(?i)^(?:none|n/?a|#n/a|nan|null|spp?\.?|indet\.?|undef(?:ined)?|no[ _]match|\W*)$|incertae[ _]sedis"
+    r"|(?<![a-z])(?:un(?:identified|classified|cultured|known|assigned|determined)|metagenome|environmental)(?![a-z])"
+)
+_UNNAMED = re.compile(rf"({_GENUS}) (?:un(?:identified|classified|known|determined)|environmental sample|NA$|None$)")
+_BARE_EPITHET = re.compile(rf"(?!species\b){_EPITHET}(?!\w)")
+# GTDB's `sp` with nine digits is a species, not an interim name.
+_INTERIM = re.compile(rf" (?:{_QUALIFIER}(?!{_SMALL}|\d{{9}})|gen\.)|^(?:cf|aff|nr)\.? |\?")
+_FIRST_WORD = re.compile(
+    rf"(?:(?:cf|aff|nr)\.? )?((?:Candidatus )?{_HYBRID}?\[?[A-ZÀ-Þ]{_SMALL}[\w-]*\]?){_SUBGENUS} (?:{_SMALL}|{_HYBRID})"
+)
+_LONE_WORD = re.compile(rf"[A-ZÀ-Þ]{_SMALL}+")
+_ABOVE_GENUS = re.compile(
+    r"(?:idae|inae|ini|oidea|aceae|oideae|ales|formes|ptera|poda|mycota|mycetes|phyta|phyceae|opsida|pterygii)$"
+    r"|^(?:Animalia|Metazoa|Plantae|Fungi|Bacteria|Archaea|Eukaryota|Chordata|Mollusca|Annelida|Nematoda|Insecta"
+    r"|Arachnida|Araneae|Acari|Collembola|Odonata|Bivalvia|Aves|Mammalia)$"
+)
+
+
+@lru_cache(maxsize=1 << 16)
+def higher_name(text: str) -> str:
+    """A name above species without quotes or a remark such as `(100)`, or "" if it stands for nothing."""
+    name = _spaced(text).strip('"')
+    if name.endswith(")") and "(" in name[1:]:
+        name = name[: name.rindex("(")].rstrip(" _").strip('"')
+    return "" if _PLACEHOLDER.search(name) else name
+
+
+def species_name(text: str, genus: str = "") -> str:
+    """A species' name with spaces for underscores and its genus before a bare epithet, or "" for a placeholder."""
+    name = _spaced(re.sub(r"\(\d{1,3}\)$", "", text).replace("_", " "))
+    if unnamed := _UNNAMED.match(name):
+        name = f"{unnamed[1]} sp."
+    if _PLACEHOLDER.search(name):
+        return ""
+    genus = genus.replace("_", " ")
+    if genus[:1].isupper() and _BARE_EPITHET.match(name) and not name.casefold().startswith(f"{genus} ".casefold()):
+        return f"{genus} {name}"
+    return name
+
+
+def species_in(description: str) -> str:
+    """The species' name with which free text starts, or ""."""
+    found = _DESCRIBED.match(" ".join(description[:300].replace("_", " ").split()))
+    return re.sub(r"^([A-Z])\.? ?(?=[a-z]+)(?<=[. ])", r"\1. ", found[0]) if found else ""
+
+
+def is_interim(species: str) -> bool:
+    """Whether a name is open, as `Aus sp. 2` and `Aus cf. bus` are."""
+    return bool(_INTERIM.search(species))
+
+
+def genus_of(species: str) -> str:
+    """The first word of a binomial, or "" for a code or an abbreviated genus."""
+    found = _FIRST_WORD.match(species)
+    return found[1] if found else ""
+
+
+def is_lone_word(name: str) -> bool:
+    return bool(_LONE_WORD.fullmatch(name))
+
+
+def seems_above_genus(name: str) -> bool:
+    return bool(_ABOVE_GENUS.search(name))
+
+
+def _spaced(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())

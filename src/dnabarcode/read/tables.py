@@ -1,0 +1,145 @@
+"""Tables of specimens or of lineages, as BOLD exports them or a spreadsheet saves them."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from dnabarcode.errors import BarcodeError
+from dnabarcode.read.entries import Entry, Fields
+from dnabarcode.read.names import RANKS
+from dnabarcode.read.source import Source, excerpt, open_source
+
+_IDS = "processid id featureid seqid sequenceid accession accessionnumber specimenid sampleid asvid otuid asv otu"
+_COLUMNS = {rank: f"{rank} {rank}name" for rank in (*RANKS, "subspecies")} | {
+    "id": f"{_IDS} identifier specimen sample voucher",
+    "sequence": "nuc nucraw nucleotides sequence dnasequence nucleotidesequence sequences seq dna barcode",
+    "domain": "domain superkingdom",
+    "species": "species speciesname scientificname specificepithet organism",
+    "lineage": "taxon taxonomy lineage",
+    "marker": "markercode marker gene",
+}
+"""The headings of each field, best first, in lower case and without spaces or punctuation."""
+_DELIMITERS = "\t,;|"
+_TITLE_LINES = 50
+_NO_SEQUENCE = {"None", "NA", "N/A", "#N/A", "null"}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a table's parts are."""
+
+    first_row: int
+    delimiter: str
+    width: int
+    columns: dict[str, int]
+    is_bold: bool = False
+
+
+def find_specimens(source: Source) -> Layout | None:
+    """The layout of a table that has a column of sequences."""
+    return _find_header(source, lambda columns: "sequence" in columns)
+
+
+def read_specimens(source: Source, layout: Layout) -> Iterator[Entry]:
+    for line, fields in _rows(source, layout):
+        letters = fields.pop("sequence")
+        yield fields.pop("id", "") or f"line_{line}", "" if letters in _NO_SEQUENCE else letters, fields
+
+
+def read_taxonomy(path: Path | str) -> dict[str, Fields]:
+    """The labels of a QIIME 2, mothur or user's table, by id."""
+    labels: dict[str, Fields] = {}
+    shared: dict[tuple[str, ...], Fields] = {}
+    with open_source(path) as source:
+        layout = _find_header(source, lambda columns: "id" in columns and bool(set(columns) - {"id", "sequence"}))
+        for line, fields in _rows(source, layout or _headerless(source)):
+            id = fields.pop("id")
+            fields.pop("sequence", None)
+            fields = shared.setdefault(tuple(fields.values()), fields)
+            if id and labels.setdefault(id, fields) is not fields:
+                raise BarcodeError(f"{source.label}, line {line}: {excerpt(id)} has a second, different lineage")
+    return labels
+
+
+def _top_lines(source: Source) -> list[str]:
+    lines = source.start.split("\n" if "\n" in source.start else "\r", _TITLE_LINES)[:_TITLE_LINES]
+    return [line[: csv.field_size_limit()].replace("\r", "") for line in lines]
+
+
+def _find_header(source: Source, suffices: Callable[[dict[str, int]], bool]) -> Layout | None:
+    """The row that names the most fields: a title above it may use a word such as "Sequences" too."""
+    layouts = []
+    for number, line in enumerate(_top_lines(source), 1):
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line], delimiter=delimiter), [])
+            headings = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
+            if suffices(columns := _columns(headings)):
+                is_bold = delimiter == "\t" and "processid" in headings
+                layouts.append((Layout(number, delimiter, len(headings), columns, is_bold), headings))
+    if not layouts:
+        return None
+    layout, headings = max(layouts, key=lambda each: len(each[0].columns))
+    for column in layout.columns.values():
+        if headings[column] and headings.count(headings[column]) > 1:
+            raise BarcodeError(f"{source.label} has two columns named {excerpt(headings[column])}: rename one")
+    return layout
+
+
+def _columns(headings: list[str]) -> dict[str, int]:
+    columns = {}
+    for field, names in _COLUMNS.items():
+        if found := [name for name in names.split() if name in headings]:
+            columns[field] = headings.index(found[0])
+    if columns and 0 not in columns.values():
+        columns.setdefault("id", 0)
+    return columns
+
+
+def _headerless(source: Source) -> Layout:
+    """mothur's layout, and that of early QIIME: an id, a tab and a lineage."""
+    first = next((line for line in _top_lines(source) if line.strip() and not line.startswith("#")), "")
+    if "\t" not in first or "\0" in first or first.startswith(">"):
+        raise BarcodeError(
+            f"{source.label} is not a taxonomy table: it starts with {excerpt(first)}."
+            " Expected an id, a tab and a lineage on each line, or columns named id and species"
+        )
+    return Layout(0, "\t", first.count("\t") + 1, {"id": 0, "lineage": 1})
+
+
+def _rows(source: Source, layout: Layout) -> Iterator[tuple[int, Fields]]:
+    """The line number and the fields of each row that holds any."""
+    # BOLD's version 3 has carriage returns inside its rows, so they end lines only where nothing else does.
+    text = source.text(newline="\n" if "\n" in source.start else None)
+    lines = (line.replace("\r", "") for line in islice(text, layout.first_row, None))
+    number = layout.first_row
+    for line in lines:
+        number += 1
+        source.taken = 0
+        cells = line.split(layout.delimiter)
+        # BOLD leaves quotation marks unescaped; a row of the right width is taken at its word.
+        if '"' in line and not (layout.is_bold and len(cells) == layout.width and line[0] != '"'):
+            reader = csv.reader(chain([line], lines), delimiter=layout.delimiter, strict=True, skipinitialspace=True)
+            try:
+                cells = next(reader)
+            except csv.Error as error:
+                raise BarcodeError(f"{source.label}, line {number}: a quoted field is broken ({error})") from error
+            number += reader.line_num - 1
+        if "".join(cells[layout.width :]).strip():
+            raise BarcodeError(
+                f"{source.label}, line {number}: {len(cells)} fields under {layout.width} headings."
+                f" Put quotation marks around any field that holds {layout.delimiter!r}"
+            )
+        cells += [""] * (layout.width - len(cells))
+        fields = {field: cells[column].strip() for field, column in layout.columns.items()}
+        if any(fields.values()) and not _is_remark(fields):
+            yield number, fields
+
+
+def _is_remark(fields: Fields) -> bool:
+    """A comment, or the header again where two tables were joined."""
+    if fields.get("sequence", "").casefold() in _COLUMNS["sequence"].split():
+        return True
+    return fields.get("id", "").startswith("#") and not fields.get("sequence")
