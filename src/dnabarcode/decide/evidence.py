@@ -43,6 +43,7 @@ def species_terms(taxonomy: Taxonomy, all_hits: Hits, length: int, absent: Array
         "one specimen": Term(hits.specimens[:, 0] == 1, 0, 0.5),
         "second specimen": Term(_beyond(own[:, 1], distance, site), 0, 0.5),
         "third specimen": Term(_beyond(own[:, 2], distance, site), 0, 0.5),
+        "support": Term(np.log1p(hits.support[:, 0]), 0, 0.5),
         "lead": Term(lead, 0.3, 0.5),
         "small lead": Term(np.minimum(lead, 0.7), 0, 1),
         "lead by distance": Term(lead * near, 0, 0.3),

@@ -140,10 +140,10 @@ class Library:
 
     def search(self, reads: Sequences, slots: int = SLOTS, depth: int = DEPTH) -> tuple[Array, Hits]:
         """Which reads were reversed (they are turned round in place), and their hits."""
-        reverse, found, counts = search(self.index, self.haplotypes, self.longest, reads, slots, depth)
+        reverse, support, found, counts = search(self.index, self.haplotypes, self.longest, reads, slots, depth)
         label = self.haplotype_labels[found.max(axis=2)]
         copies = np.where(found < 0, 0, self.copies[found])
-        hits = Hits(label, self.sizes[label], found, copies, *np.moveaxis(counts, 3, 0))
+        hits = Hits(label, self.sizes[label], support, found, copies, *np.moveaxis(counts, 3, 0))
         return reverse, hits.ranked(slots, depth)
 
     def neighbours(self, references: Sequences, run: Run) -> Hits:

@@ -53,7 +53,7 @@ def make_probes(library: Library, run: Run) -> Probes:
     left_out = hits.without(own, species)
     novel = hits.only(hits.label != species[:, None])
 
-    real = weight * _rarity_weights(library)[species]
+    real = weight * (library.sizes[species] > 1)
     observations = np.count_nonzero(real)
     real *= observations / max(real.sum(), 1e-9)
     known = np.append(real, _imagined_weights(weight[imagined], variant_hits, real, left_out))
@@ -89,18 +89,6 @@ def _sample(library: Library, random: np.random.Generator) -> tuple[Array, Array
     return np.unique(
         np.searchsorted(reach, (np.arange(SAMPLE) + random.random()) * reach[-1] / SAMPLE), return_counts=True
     )
-
-
-def _rarity_weights(library: Library) -> Array:
-    """For each species, the weight that makes up for what leaving one specimen out does to the rare.
-
-    A species with one specimen cannot be probed, so those with two stand in for it, those with three for two,
-    and so on. Without this, a fit learns that species with one reference are seldom the answer.
-    """
-    sizes = library.sizes[: library.taxonomy.species]
-    mass = (np.bincount(np.minimum(sizes, 6), minlength=7) + 1) * np.sqrt(np.arange(7))
-    by_size = np.array([0, 0, *np.clip(mass[1:5] / mass[2:6], 0.2, 8), 1])
-    return np.asarray(by_size[np.minimum(sizes, 6)])
 
 
 def _imagined_weights(weight: Array, hits: Hits, real: Array, real_hits: Hits) -> Array:

@@ -19,13 +19,15 @@ FAR = 0.5
 class Hits:
     """The nearest references of each read: for its nearest labels, the nearest few haplotypes of each.
 
-    `label` and `specimens` are `[read, slot]`, nearest first; an empty slot has the label -1. The others are
+    The first three arrays are `[read, slot]`, nearest first; an empty slot has the label -1. The others are
     `[read, slot, haplotype]`, nearest first; where there is no haplotype, `haplotype` is -1 and the rest are 0.
     """
 
     label: Array
     specimens: Array
     """The specimens that the library has of this label."""
+    support: Array
+    """About how many of the label's haplotypes lie within a difference or two of the read."""
     haplotype: Array
     copies: Array
     """The specimens of this label that have the haplotype."""
@@ -76,14 +78,17 @@ class Hits:
         inner = np.argsort(key[rows, order], axis=2, kind="stable")[:, :, :depth]
         flat = ((rows * key.shape[1] + order) * key.shape[2])[:, :, None] + inner
         gone = absent.take(flat)
-        counts = (np.where(gone, 0, getattr(self, field.name).take(flat)) for field in fields(self)[3:])
+        counts = (np.where(gone, 0, getattr(self, field.name).take(flat)) for field in fields(self)[4:])
         label = np.where(gone[:, :, 0], -1, self.label[rows, order])
-        return type(self)(label, self.specimens[rows, order], np.where(gone, -1, self.haplotype.take(flat)), *counts)
+        of_labels = label, self.specimens[rows, order], self.support[rows, order]
+        return type(self)(*of_labels, np.where(gone, -1, self.haplotype.take(flat)), *counts)
 
     def without(self, haplotypes: Array, labels: Array) -> Self:
         """As if one specimen of each read's own haplotype, of the given label, were not in the library."""
         copies = self.copies - (self.haplotype == haplotypes[:, None, None])
-        return replace(self, copies=copies, specimens=self.specimens - (self.label == labels[:, None])).ranked()
+        support = np.maximum(self.support - (copies < np.minimum(self.copies, 1)).any(axis=2), 0)
+        specimens = self.specimens - (self.label == labels[:, None])
+        return replace(self, copies=copies, support=support, specimens=specimens).ranked()
 
     def only(self, slots: Array) -> Self:
         """The hits in the slots marked true, moved to the front."""

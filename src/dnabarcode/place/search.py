@@ -19,19 +19,20 @@ FULL_SLOTS = 5
 
 def search(
     index: Index, haplotypes: Sequences, longest: int, reads: Sequences, slots: int, depth: int
-) -> tuple[Array, Array, Array]:
-    """For each read, whether it is reversed, its `[slot, depth]` haplotypes, and the counts of their alignments.
+) -> tuple[Array, Array, Array, Array]:
+    """For each read, whether it is reversed, the support of each slot, its haplotypes, and their alignments' counts.
 
     Reversed reads are turned round in place. A haplotype that does not align is -1.
     """
     found = np.empty((len(reads), slots, depth), np.int32)
     reverse = np.empty(len(reads), np.bool_)
-    shortlist(index, reads.bases, reads.offsets, found, reverse)
+    support = np.empty((len(reads), slots))
+    shortlist(index, reads.bases, reads.offsets, found, support, reverse)
     found[:, FULL_SLOTS:, 1:] = -1
     counts = np.zeros((*found.shape, COUNTS), np.int32)
     space = workspace(reads.lengths.max(initial=0), longest)
     _align_all(reads.bases, reads.offsets, reverse, haplotypes.bases, haplotypes.offsets, space, found, counts)
-    return reverse, found, counts
+    return reverse, support, found, counts
 
 
 @kernel

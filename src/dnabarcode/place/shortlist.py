@@ -14,11 +14,13 @@ BUDGET = 30_000
 """Postings visited for each read. Rare words say most, so they go first, and time hardly grows with the library."""
 GROUPS = 32
 GROUPS_OF_A_LABEL = 8
+FADING = 14
+"""A haplotype's support falls by a factor e for this many words lost, which is nearly two differences."""
 
 
 @kernel
-def shortlist(index: Index, bases: Bases, offsets: Array, haplotypes: Array, reverse: Array) -> None:
-    """Fill `haplotypes[read, slot, :]` with the likeliest haplotypes of the likeliest labels, and `reverse[read]`."""
+def shortlist(index: Index, bases: Bases, offsets: Array, haplotypes: Array, support: Array, reverse: Array) -> None:
+    """Fill in, for each read, the likeliest haplotypes of the likeliest labels, their support, and the strand."""
     words = np.empty((2, len(bases) + 1), np.int64)
     votes = np.zeros((2, len(index.group_labels)), np.int32)
     voted = np.empty((2, len(index.group_labels) + 1), np.uint32)
@@ -30,10 +32,8 @@ def shortlist(index: Index, bases: Bases, offsets: Array, haplotypes: Array, rev
         forward, forward_votes = _best_groups(index, lists[0], votes[0], voted[0])
         backward, backward_votes = _best_groups(index, lists[1], votes[1], voted[1])
         reverse[read] = backward_votes > forward_votes
-        if reverse[read]:
-            _best_haplotypes(index, backward, words[1, :count], haplotypes[read])
-        else:
-            _best_haplotypes(index, forward, words[0, :count], haplotypes[read])
+        groups, strand = (backward, 1) if reverse[read] else (forward, 0)
+        _best_haplotypes(index, groups, words[strand, :count], haplotypes[read], support[read])
 
 
 @kernel
@@ -80,7 +80,7 @@ def _best_groups(index: Index, lists: Array, votes: Array, voted: Array) -> tupl
 
 
 @kernel
-def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array) -> None:
+def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array, support: Array) -> None:
     """Rank the haplotypes of the groups by sketch, and keep the best few of the best labels."""
     bits = np.zeros(index.sketches.shape[1], np.uint64)
     sketch(words, bits)
@@ -88,6 +88,7 @@ def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array) -
     slots, depth = chosen.shape
     leaders, leader_merits = _podium(slots)
     members = np.empty((len(groups), depth), np.int64)
+    supports = np.zeros(len(groups))
     for first in range(len(groups)):
         if groups[first] < 0:
             continue
@@ -99,26 +100,33 @@ def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array) -
                 groups[other] = -1
                 visited += 1
                 if visited <= GROUPS_OF_A_LABEL:
-                    _rank_group(index, group, bits, size, best, merits)
+                    supports[first] += _rank_group(index, group, bits, size, best, merits)
         for i in range(depth):
             members[first, i] = best[i]
         _enter(leaders, leader_merits, first, merits[0])
     for slot in range(slots):
+        support[slot] = supports[leaders[slot]]
         for i in range(depth):
             chosen[slot, i] = members[leaders[slot], i] if leaders[slot] >= 0 else -1
 
 
 @kernel
-def _rank_group(index: Index, group: int, bits: Array, size: int, best: Array, merits: Array) -> None:
+def _rank_group(index: Index, group: int, bits: Array, size: int, best: Array, merits: Array) -> float:
+    """Enter each haplotype of a group, and return the support that they add up to."""
+    support = 0.0
     for haplotype in range(index.group_starts[group], index.group_starts[group + 1]):
         other = index.sketch_sizes[haplotype]
         small, large = min(size, other), max(size, other)
         chance = small * large / (64 * len(bits) + 1)
-        contained = (_shared_bits(bits, index.sketches[haplotype]) - chance) / (small - chance + 1)
+        shared = _shared_bits(bits, index.sketches[haplotype])
+        contained = (shared - chance) / (small - chance + 1)
         # The share of the shorter sequence's words that the other has, with a slight taste for a long overlap.
         merit = 1 + contained * (0.9 + 0.1 * small / (size + 1))
         if merit > merits[-1]:
             _enter(best, merits, haplotype, merit)
+        if small - shared < 6 * FADING and contained > 0.5:
+            support += np.exp((shared - small) / FADING)
+    return support
 
 
 @kernel
