@@ -43,8 +43,8 @@ def read_trace(source: Source) -> Iterator[Entry]:
     with _parsing(source, "ABI trace data"):
         record = SeqIO.read(io.BytesIO(source.readall()), "abi")
         good = best_stretch(record.letter_annotations["phred_quality"])
-    name, is_named, _ = Path(source.label).name.partition(".ab")
-    yield "_".join((name if is_named else record.id).split()), str(record.seq[good]), None
+    named = re.fullmatch(r"(?i)(.+)\.ab[1i](\.\w+)?", Path(source.label).name)
+    yield "_".join((named[1] if named else record.id).split()), str(record.seq[good]), None
 
 
 def best_stretch(qualities: Sequence[int]) -> slice:
@@ -95,7 +95,7 @@ def _parsing(source: Source, what: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except BarcodeError:
+    except (BarcodeError, MemoryError):
         raise
     except Exception as error:
         raise BarcodeError(f"{source.label} is not valid {what}: {excerpt(str(error))}") from error

@@ -15,9 +15,8 @@ _BLOCK = 1 << 16
 
 def read_fasta(source: Source) -> Iterator[Entry]:
     text = source.text()
-    while not (pending := text.readline().lstrip()).startswith(">"):
-        pass  # Blank lines and comments. The caller has seen that a header follows.
-    pending = pending[1:]
+    first_header = next((line for line in map(str.lstrip, text) if line.startswith(">")), ">")
+    pending = first_header[1:]
     while block := text.read(_BLOCK):
         # Files joined with `cat` have a byte order mark at each seam.
         *records, pending = (pending + block).replace("\ufeff", "").split("\n>")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dnabarcode.errors import UsageError
 from dnabarcode.read.entries import Fields
 from dnabarcode.read.markers import KNOWN, marker_in
-from dnabarcode.read.names import BINOMIAL, RANKS, species_in
+from dnabarcode.read.names import BINOMIAL, LINNAEAN, RANKS, species_in
 from dnabarcode.read.sequences import SIZE
 
 
@@ -30,7 +30,7 @@ _SPECIES = rf"\s*+(?P<species>{BINOMIAL}[^|]*+)"
 _LABEL = rf"(?!{KNOWN}(?:\||$))(?P<species>[^|]*+)"
 _MARKER = rf"(?:\|(?:[^|]*+\|)?(?P<marker>{KNOWN})(?:\||$))?"
 _NAME = rf"(?:{BINOMIAL}|[A-Z][._] ?[a-z]{{3}})"
-_BOLD_RANKS = "".join(f"(?P<{rank}>[^,]*+)," for rank in ("kingdom", "phylum", "class", "order", "family", "subfamily"))
+_BOLD_RANKS = "".join(f"(?P<{rank}>[^,]*+)," for rank in (*LINNAEAN[:5], "subfamily"))
 _REST_IS_ID = "the words after the species' name were taken for the specimen's, not for a lineage within the species"
 
 CONVENTIONS = (
@@ -51,12 +51,14 @@ CONVENTIONS = (
         rf"{_ID}\|(?P<marker>[^|]*+)\|[^|]*+\|{_BOLD_RANKS}(?:(?P<tribe>[^,]*+),)?"
         r"(?P<genus>[^,]*+),(?P<species>(?:[^,]|, )*+),(?P<subspecies>[^,]*+)$",
     ),
+    Convention("NCBI", r"(?P<id>\S++) .*?\[organism=(?P<species>[^\]]*+)"),
     Convention("OBITools", r"(?P<id>\S++) .*?\bspecies_name(?:\": ?\"|=)(?P<species>[^\";]*+)"),
+    Convention("id;Species", rf"(?=[^;]*\d)(?P<id>[^\s;|]++); ?(?P<species>{BINOMIAL}[^;]*+)"),
     Convention(
         "id and lineage",
         r"(?=[^\s;]*\d)(?P<id>[^\s;]+)[\s|;]\s*+(?P<lineage>(?:cellular )?[^\s;=\d|]++(?:_\d++)?;[^=]++)$",
     ),
-    Convention("DADA2", r"(?P<lineage>(?:[^\s;=|\d]++;|[^\s;=|]++;[^;=]*+;)[^=]*+)$"),
+    Convention("DADA2", r"(?P<lineage>(?:[^\s;=|\d]++;|[^\s;=|]++;(?:[^;=]*+;){4})[^=]*+)$"),
     Convention("NCBI", rf"(?:gi\|\d++\|)?[a-z]{{2,3}}\|{_ID}\|[^\s|]*+ (?P<description>{_NAME}.*)"),
     Convention("gnl|Species|id", rf"{_TAG}{_SPECIES}(?:\|{_ID})?"),
     Convention("gb|id|Species", rf"{_TAG}{_ID}\|{_SPECIES}"),
@@ -79,6 +81,7 @@ CONVENTIONS = (
         rf"{_ID}\|(?P<genus>[A-Z][a-z]++)\|(?P<species>[a-z]{{3,}})$",
         "the third field was taken for an epithet",
     ),
+    Convention("id Genus_species", rf"(?P<id>[^\s|]++)\s++(?=\S++$)(?P<species>{BINOMIAL}.*)"),
     Convention(
         "id Genus species code",
         rf"(?P<id>[^\s|]++)\s++(?P<species>{BINOMIAL}\S*+ [A-Z]{{1,3}}\d\d?)$",

@@ -14,6 +14,7 @@ from dnabarcode.read.names import (
     is_lone_word,
     seems_above_genus,
     species_name,
+    usual_spelling,
 )
 from dnabarcode.read.ranking import Ranker
 from dnabarcode.read.records import Lineage
@@ -35,6 +36,7 @@ class Resolved:
 def resolve(labels: Sequence[Fields], keep_interim: bool) -> Resolved:
     ranker = Ranker(fields.get("lineage", "") for fields in labels)
     taxa = [_cleaned(ranker.names(fields)) for fields in labels]
+    respelt = _respell(taxa)
     _find_genera(taxa)
     interim = [
         names.pop("species") if not keep_interim and is_interim(names.get("species", "")) else "" for names in taxa
@@ -43,7 +45,9 @@ def resolve(labels: Sequence[Fields], keep_interim: bool) -> Resolved:
     ranks = tuple(rank for rank in RANKS if rank in used)
     lineages = [tuple([names.get(rank, "") for rank in ranks]) for names in taxa]
     filled = fill_gaps(lineages)
-    return Resolved(ranks, [filled[each] for each in lineages], interim, [ranker.note, _homonyms(filled.values())])
+    return Resolved(
+        ranks, [filled[each] for each in lineages], interim, [ranker.note, respelt, _homonyms(filled.values())]
+    )
 
 
 def fill_gaps(lineages: Iterable[Lineage]) -> dict[Lineage, Lineage]:
@@ -83,6 +87,18 @@ def _cleaned(written: Fields) -> Fields:
     if species and not (is_lone_word(species) and species in names.values()):
         names["species"] = species
     return names
+
+
+def _respell(taxa: list[Fields]) -> str:
+    """Join names that differ only in case or a full stop from a usual spelling in the same file, and say so."""
+    written = {name for names in taxa for name in names.values()}
+    usual = {name: spelt for name in written if (spelt := usual_spelling(name)) != name and spelt in written}
+    if not usual:
+        return ""
+    for names in taxa:
+        names |= {rank: usual[name] for rank, name in names.items() if name in usual}
+    odd = min(usual)
+    return f"Names joined to another spelling in the file, as {excerpt(odd)} to {excerpt(usual[odd])}: {len(usual):,}."
 
 
 def _find_genera(taxa: list[Fields]) -> None:

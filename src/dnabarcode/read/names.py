@@ -9,7 +9,8 @@ RANKS = (
     *("family", "subfamily", "tribe", "genus", "species"),
 )
 """Every rank that a library can have, highest first. Supergroup, division and subdivision are PR2's."""
-LETTERS = {rank: rank[0] for rank in ("domain", "kingdom", "phylum", "class", "order", "family", "genus", "species")}
+LINNAEAN = ("kingdom", "phylum", "class", "order", "family", "genus", "species")
+LETTERS = {rank: rank[0] for rank in ("domain", *LINNAEAN)}
 """The ranks that SINTAX and QIIME 2 write as one letter."""
 
 _HYBRID = "\N{MULTIPLICATION SIGN}"
@@ -33,7 +34,9 @@ _PLACEHOLDER = re.compile(
     r"(?i)^(?:none|n/?a|#n/a|nan|null|spp?\.?|indet\.?|undef(?:ined)?|no[ _]match|\W*)$|incertae[ _]sedis"
     r"|(?<![a-z])(?:un(?:identified|classified|cultured|known|assigned|determined)|metagenome|environmental)(?![a-z])"
 )
-_UNNAMED = re.compile(rf"({_GENUS}) (?:un(?:identified|classified|known|determined)|environmental sample|NA$|None$)")
+_UNNAMED = re.compile(
+    rf"({_GENUS}) (?:un(?:identified|classified|known|determined)|environmental sample|[Ii]ncertae|NA$|None$)"
+)
 _BARE_EPITHET = re.compile(rf"(?!species\b){_EPITHET}(?!\w)")
 # GTDB's `sp` with nine digits is a species, not an interim name.
 _INTERIM = re.compile(rf" (?:{_QUALIFIER}(?!{_SMALL}|\d{{9}})|gen\.)|^(?:cf|aff|nr)\.? |\?")
@@ -65,7 +68,8 @@ def species_name(text: str, genus: str = "") -> str:
     if _PLACEHOLDER.search(name):
         return ""
     genus = genus.replace("_", " ")
-    if genus[:1].isupper() and _BARE_EPITHET.match(name) and not name.casefold().startswith(f"{genus} ".casefold()):
+    is_epithet = name[0].islower() and _BARE_EPITHET.match(name)
+    if is_epithet and genus[:1].isupper() and not name.startswith(f"{genus.lower()} "):
         return f"{genus} {name}"
     return name
 
@@ -74,6 +78,11 @@ def species_in(description: str) -> str:
     """The species' name with which free text starts, or ""."""
     found = _DESCRIBED.match(" ".join(description[:300].replace("_", " ").split()))
     return re.sub(r"^([A-Z])\.? ?(?=[a-z]+)(?<=[. ])", r"\1. ", found[0]) if found else ""
+
+
+def usual_spelling(name: str) -> str:
+    """`Aus bus` for `AUS BUS`, `aus bus` and `Aus bus.`; a code stays as it is."""
+    return name if re.search(r"\d", name) else unicodedata.normalize("NFKC", name).removesuffix(".").capitalize()
 
 
 def is_interim(species: str) -> bool:

@@ -6,20 +6,19 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from dnabarcode.read.entries import Fields
-from dnabarcode.read.names import BINOMIAL, LETTERS, RANKS, genus_of, higher_name, species_in, species_name
+from dnabarcode.read.names import BINOMIAL, LETTERS, LINNAEAN, RANKS, genus_of, higher_name, species_in, species_name
 
-_BY_LETTER = {letter: rank for rank, letter in LETTERS.items()} | {"sk": "domain", "sf": "subfamily"}
-_PREFIXED = re.compile(r"\s*[a-z]{1,2}(?:__|:)")
-_NEXT_PREFIX = re.compile(r"(?:^|[,;|])\s*([a-z]{1,3})(?:__|:)")
+_BY_PREFIX = {prefix: rank for rank in RANKS for prefix in (rank, LETTERS.get(rank, rank))} | {"sk": "domain"}
+_PREFIXED = re.compile(r"\s*(?:[a-z]+__|[a-z]:)")
+_NEXT_PREFIX = re.compile(r"(?:^|[,;|])\s*+([a-z]++(?=__)|[a-z]{1,2}(?=:))(?:__|:)")
 _BINOMIAL = re.compile(rf"{BINOMIAL}[^\W\d_]*+(?!\d)")
 _GROUP = re.compile(r"[ _](?:sensu|group|clade|sect\.|subgen\.)")
-_LINNAEAN = ("kingdom", "phylum", "class", "order", "family", "genus", "species")
 _SCHEMES: tuple[tuple[str, ...], ...] = (
-    _LINNAEAN,
-    ("domain", *_LINNAEAN[1:]),
-    ("domain", *_LINNAEAN),
-    (*_LINNAEAN[:5], "subfamily", *_LINNAEAN[5:]),
-    (*_LINNAEAN[:5], "subfamily", "tribe", *_LINNAEAN[5:]),
+    LINNAEAN,
+    ("domain", *LINNAEAN[1:]),
+    ("domain", *LINNAEAN),
+    (*LINNAEAN[:5], "subfamily", *LINNAEAN[5:]),
+    (*LINNAEAN[:5], "subfamily", "tribe", *LINNAEAN[5:]),
 )
 _SUPERGROUPS = {
     "TSAR",
@@ -32,8 +31,8 @@ _SUPERGROUPS = {
     "Hacrobia",
 }
 _PR2 = {
-    8: ("domain", "supergroup", "division", *_LINNAEAN[2:]),
-    9: ("domain", "supergroup", "division", "subdivision", *_LINNAEAN[2:]),
+    8: ("domain", "supergroup", "division", *LINNAEAN[2:]),
+    9: ("domain", "supergroup", "division", "subdivision", *LINNAEAN[2:]),
 }
 _TELLTALES = {
     "domain": "Eukaryota|Bacteria|Archaea",
@@ -76,7 +75,7 @@ class Ranker:
         if _PREFIXED.match(text):
             parts = _NEXT_PREFIX.split(_without_taxon_ids(text).rstrip(";, "))[1:]
             return {
-                _BY_LETTER[key]: name for key, name in zip(parts[::2], parts[1::2], strict=True) if key in _BY_LETTER
+                _BY_PREFIX[key]: name for key, name in zip(parts[::2], parts[1::2], strict=True) if key in _BY_PREFIX
             }
         if _is_ranked(text):
             return {rank: name for name, rank in pairwise(text.split(";")) if rank in RANKS}
@@ -177,7 +176,7 @@ def _silva(names: list[str], organism: str) -> Fields:
 
     It counts as the species if it is in SILVA's genus, or is an animal or plant, for which SILVA lists no genera.
     """
-    prokaryote = ("domain", *_LINNAEAN[1:-1])
+    prokaryote = ("domain", *LINNAEAN[1:-1])
     ranked = _by_telltales(names) if names[0] == "Eukaryota" else dict(zip(prokaryote, names, strict=False))
     species = species_in(organism)
     in_genus = genus_of(species) in (names[-1], *re.split("[ -]", names[-1]))

@@ -94,7 +94,7 @@ class _Specimens:
         elif missing > total / 2:  # Among so many misses, the matches may be chance.
             raise BarcodeError(
                 f"found no label for {missing:,} of the {total:,} records of {self.source}, such as {sample}:"
-                " give a table of lineages with --taxonomy, or say where the name is with"
+                " give lineages with --taxonomy, name a table's column species, or show where the name is, as in"
                 r" --label-pattern '(?P<id>\S+) (?P<species>.+)'"
             )
 

@@ -1,7 +1,7 @@
 """The sequences of a file, as a stream."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from dnabarcode.errors import BarcodeError
@@ -11,6 +11,7 @@ from dnabarcode.read.records import Record
 from dnabarcode.read.source import MAX_SEQUENCE, check_decoded, excerpt, name_of
 
 SIZE = re.compile(r";size=(\d{1,18})(?!\d)")
+_IDS_WATCHED = 100_000
 _ENDS_IN_A_WORD = re.compile(r"(?:\D*[|;])?[A-Z][a-z]+")
 
 
@@ -22,6 +23,20 @@ def read_records(path: Path | str) -> Iterator[Record]:
         if INVALID in sequence or len(sequence) > MAX_SEQUENCE or not id.isascii():
             _check(name_of(path), number, id, letters)
         yield Record(id, sequence)
+
+
+def noting_repeats(records: Iterable[Record], note: Callable[[str], None]) -> Iterator[Record]:
+    """The same records, then a note if an id recurs. Only the first ids are watched, which keeps memory flat."""
+    seen: set[int] = set()
+    repeated = None
+    for record in records:
+        if (key := hash(record.id)) in seen:
+            repeated = repeated or record.id
+        elif len(seen) < _IDS_WATCHED:
+            seen.add(key)
+        yield record
+    if repeated:
+        note(f"Some ids are repeated, such as {excerpt(repeated)}. Every read was classified.")
 
 
 def id_in(header: str) -> str:

@@ -69,16 +69,18 @@ class Source(io.RawIOBase):
         from charset_normalizer import from_bytes
 
         whole = self.head if len(self.head) < _HEAD else self.head.rstrip(bytes(range(128, 256)))
-        found = from_bytes(whole, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
-        return found.encoding if found and found.encoding != "utf_8" else "utf-8-sig"
+        found = from_bytes(whole, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+        # The first that fits, not the likeliest: judged as prose, valid UTF-8 can lose to its Windows misreading.
+        encoding = min((match.encoding for match in found), key=_ENCODINGS.index, default="utf_8")
+        return "utf-8-sig" if encoding == "utf_8" else encoding
 
     def _fetch(self, size: int) -> bytes:
         try:
             return self._stream.read(size)
-        except BarcodeError:
+        except (BarcodeError, MemoryError):
             raise
         except Exception as error:  # Each decompressor has error types of its own.
-            raise BarcodeError(f"{self.label} is damaged or cut short ({error}): copy or download it again") from error
+            raise _damaged(self.label, error) from error
 
 
 def name_of(path: Path | str) -> str:
@@ -101,7 +103,10 @@ def open_source(path: Path | str) -> Iterator[Source]:
             stream = _archived(label, file, stack)
         else:
             stream = stack.enter_context(xopen(io.BufferedReader(packed, 1 << 16), "rb", threads=0))
-        yield Source(label, stream)
+        try:
+            yield Source(label, stream)
+        except UnicodeDecodeError as error:
+            raise _damaged(label, error) from error
 
 
 def check_decoded(label: str, text: str) -> None:
@@ -113,6 +118,10 @@ def check_decoded(label: str, text: str) -> None:
 def excerpt(text: str, length: int = 120) -> str:
     """Users' text, quoted, escaped and short enough for a one-line message."""
     return repr(text if len(text) <= length else f"{text[:length]}...")
+
+
+def _damaged(label: str, error: Exception) -> BarcodeError:
+    return BarcodeError(f"{label} is damaged or cut short ({error}): copy or download it again")
 
 
 def _archived(label: str, file: IO[bytes], stack: ExitStack) -> IO[bytes]:
@@ -127,7 +136,7 @@ def _archived(label: str, file: IO[bytes], stack: ExitStack) -> IO[bytes]:
         if len(members) == 1:
             return stack.enter_context(archive.open(members[0]))
     except (zipfile.BadZipFile, RuntimeError, OSError, ValueError) as error:
-        raise BarcodeError(f"{label} is damaged or cut short ({error}): copy or download it again") from error
+        raise _damaged(label, error) from error
     raise BarcodeError(
         f"{label} is an archive, but not a QIIME 2 artifact of sequences or taxonomy:"
         " unpack it, or save a spreadsheet as CSV"

@@ -1,20 +1,21 @@
 """Results in the shapes that other tools read."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from hashlib import blake2b
 from typing import TextIO
 
 from dnabarcode.decide.call import Call
-from dnabarcode.read.names import LETTERS
+from dnabarcode.read.names import LETTERS, LINNAEAN
 from dnabarcode.read.sequences import abundance
 from dnabarcode.write.table import Rows, one_line, quoted, rendered, write_table
 
-_DADA2_RANKS = ("kingdom", "phylum", "class", "order", "family", "genus", "species")
+_STAND_INS = {"kingdom": "domain", "phylum": "division"}
+_SINTAX_SAFE = str.maketrans(dict.fromkeys(",;() ", "_") | {'"': "'"})
 
 
 def write_qiime2(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
-    """QIIME 2's TSVTaxonomyFormat."""
+    """QIIME 2's TSVTaxonomyFormat, which refuses a repeated id."""
     prefixes = [f"{LETTERS.get(rank, rank)}__" for rank in ranks]
 
     def columns(call: Call) -> str:
@@ -29,7 +30,7 @@ def write_qiime2(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
         id = name = one_line(record.id)
         while id in copies:
             copies[name] += 1
-            id = f"{name}.{copies[name]}"
+            id = f"{name}_copy{copies[name]}"
         copies[id] = 1
         out.write(f"{quoted(id)}\t{rest}\n")
 
@@ -41,7 +42,7 @@ def write_sintax(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
         if not call.lineage:
             return "\t\t"
         names = {
-            level: f"{LETTERS[rank]}:{re.sub(r'[,;() ]', '_', one_line(name))}"
+            level: f"{LETTERS[rank]}:{one_line(name).translate(_SINTAX_SAFE)}"
             for level, (rank, name) in enumerate(zip(ranks, call.lineage, strict=True))
             if name and rank in LETTERS
         }
@@ -57,15 +58,13 @@ def write_dada2(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
 
     def columns(call: Call) -> str:
         names = dict(zip(ranks, call.lineage[: call.depth], strict=False))
-        if "kingdom" not in ranks:
-            names["kingdom"] = names.get("domain", "")
-        return "\t".join(quoted(names.get(rank) or "NA") for rank in _DADA2_RANKS)
+        return "\t".join(quoted(names.get(rank) or names.get(_STAND_INS.get(rank, "")) or "NA") for rank in LINNAEAN)
 
-    out.write("\t".join(["Sequence", *map(str.capitalize, _DADA2_RANKS)]) + "\n")
+    out.write("\t".join(["Sequence", *map(str.capitalize, LINNAEAN)]) + "\n")
     written: set[bytes] = set()
     for record, rest in rendered(rows, columns):
-        if record.sequence not in written:
-            written.add(record.sequence)
+        if (key := blake2b(record.sequence, digest_size=16).digest()) not in written:
+            written.add(key)
             out.write(f"{record.sequence.decode()}\t{rest}\n")
 
 

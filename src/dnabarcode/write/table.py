@@ -3,27 +3,39 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from numbers import Integral, Real
 from typing import TextIO
 
 from dnabarcode.decide.call import Call
-from dnabarcode.read.records import Record
+from dnabarcode.read.records import Lineage, Record
 
 Rows = Iterable[tuple[Record, Call]]
 
+_REMEMBERED = 1 << 14
 _BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _FORMULA = re.compile(r"\s*[=+\-@]")
-_NUMBER_OR_SIGN = re.compile(r"[+-](\d*\.?\d+([eE][+-]?\d+)?)?")
+_NUMBER_OR_SIGN = re.compile(r"[+-](\d++(\.\d++)?([eE][+-]?\d+)?)?")
 
 
 def write_table(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
     """The result table: one row for each read."""
 
+    cell = lru_cache(maxsize=_REMEMBERED)(_cell)
+
+    @lru_cache(maxsize=_REMEMBERED)
+    def names(answer: Lineage) -> str:
+        return "\t".join([*map(_cell, answer), *[""] * (len(ranks) - len(answer))])
+
     def columns(call: Call) -> str:
-        answer = [call.status, call.taxon, ranks[call.depth - 1] if call.depth else "", call.confidence]
-        names = [*call.lineage[: call.depth], *[""] * (len(ranks) - call.depth)]
-        guess = [call.best_species, call.best_species_probability if call.best_species else None]
-        evidence = [call.nearest_id, f"{call.identity:.2f}", call.overlap, call.strand] if call.nearest_id else [""] * 4
-        return _line([*answer, *names, *guess, "; ".join(call.candidates), *evidence])
+        answer, guess, evidence = "\t\t", "\t", "\t\t\t"
+        if call.depth:
+            answer = f"{cell(call.taxon)}\t{ranks[call.depth - 1]}\t{call.confidence:.4f}"
+        if call.best_species:
+            guess = f"{cell(call.best_species)}\t{call.best_species_probability:.4f}"
+        if call.nearest_id:
+            evidence = f"{cell(call.nearest_id)}\t{call.identity:.2f}\t{call.overlap}\t{call.strand}"
+        lineage, candidates = names(call.lineage[: call.depth]), cell("; ".join(call.candidates))
+        return f"{call.status}\t{answer}\t{lineage}\t{guess}\t{candidates}\t{evidence}\n"
 
     header = ["id", "status", "taxon", "rank", "confidence", *ranks, "best_species", "best_species_probability"]
     out.write(_line([*header, "candidates", "nearest_id", "identity", "overlap", "strand"]))
@@ -39,7 +51,7 @@ def write_rows(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[objec
 
 def rendered(rows: Rows, render: Callable[[Call], str]) -> Iterator[tuple[Record, str]]:
     """Each record with the text of its call, which repeated reads share."""
-    render = lru_cache(maxsize=1 << 14)(render)
+    render = lru_cache(maxsize=_REMEMBERED)(render)
     return ((record, render(call)) for record, call in rows)
 
 
@@ -60,8 +72,8 @@ def _line(values: Iterable[object]) -> str:
 
 def _cell(value: object) -> str:
     if not isinstance(value, str):
-        return "" if value is None else f"{value:.4f}" if isinstance(value, float) else _cell(str(value))
-    text = one_line(value)
-    if not text[:1].isalnum() and _FORMULA.match(text) and not _NUMBER_OR_SIGN.fullmatch(text):
-        text = f"'{text}"
-    return quoted(text)
+        is_fraction = isinstance(value, Real) and not isinstance(value, Integral)
+        return "" if value is None else f"{value:.4f}" if is_fraction else _cell(str(value))
+    if not value[:1].isalnum() and _FORMULA.match(one_line(value)) and not _NUMBER_OR_SIGN.fullmatch(value):
+        value = f"'{value}"  # Spreadsheets take what follows an apostrophe as text.
+    return quoted(value)
