@@ -4,6 +4,8 @@ Trained files keep their weights by the names of these terms: add terms, but nev
 The priors are rules of thumb for barcodes (a species spans about 2.5%), and matter only in a small library.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from dnabarcode.arrays import Array
@@ -64,31 +66,56 @@ def species_terms(taxonomy: Taxonomy, all_hits: Hits, length: int, absent: Array
     return terms
 
 
-def taxon_terms(taxonomy: Taxonomy, rank: int, hits: Hits, anchor: Array, absent: Array) -> Terms:
-    """Evidence that a read of an unknown species shares a rank with the hit in slot `anchor`, given the rank above."""
-    rows = np.arange(len(anchor))
-    distances, site = hits.distance[:, :, 0], 1 / hits.span[rows, anchor, 0]
-    label, distance = hits.label[rows, anchor], distances[rows, anchor]
-    taxa = taxonomy.taxa[hits.label, rank]
-    inside = taxa == taxa[rows, anchor][:, None]
-    outside = ~inside & (taxa >= 0)
+def anchors(taxonomy: Taxonomy, hits: Hits) -> Array:
+    """The label to go by for a read of an unknown species: one from the genus that its hits vote for.
+
+    A hit that is named only to a higher rank votes for every genus inside that taxon.
+    """
+    taxa = taxonomy.taxa[hits.label]
+    depth = (taxa >= 0).sum(axis=2)
+    rank = np.clip(depth - 1, 0, max(len(taxonomy.ranks) - 2, 0))
+    rows, slots = np.arange(len(taxa))[:, None], np.arange(taxa.shape[1])
+    backs = taxa[rows, :, rank] == taxa[rows, slots, rank][:, :, None]
+    votes = (backs * _pull(hits)[:, :, None]).sum(axis=1) * (1 + 1e-6 * depth) * (hits.label >= 0)
+    return np.asarray(hits.label[rows[:, 0], votes.argmax(axis=1)])
+
+
+def taxon_terms(taxonomy: Taxonomy, hits: Hits, label: Array, absent: Array) -> Iterator[tuple[Array, Terms]]:
+    """Down the ranks: how near the label's taxon is, and the evidence that it holds the read if the one above does."""
+    distances, site, pull = hits.distance[:, :, 0], 1 / hits.span[:, 0, 0], _pull(hits)
+    soft = ((distances[:, :1] + site[:, None]) / (distances + site[:, None])) ** 4
     # Beyond the last hit, nothing is known but that the rest are farther.
     horizon = np.where(hits.label[:, -1] < 0, FAR, distances[:, -1] * 1.2)
-    lead = np.log((np.minimum(np.where(outside, distances, FAR).min(axis=1), horizon) + site) / (distance + site))
-    pull = ((distance + site)[:, None] / (distances + site[:, None])) ** 4
-    odds = np.log(((pull * inside).sum(axis=1) + 0.1) / ((pull * outside).sum(axis=1) + 0.1))
-    size = _species_in(taxonomy, rank, label, absent)
-    return {
-        "constant": Term(1.0, 0.5, 2),
-        "distance": Term(_log(distance) - _log(usual_span(taxonomy, rank)), -2.5),
-        **_bends(distance),
-        "lead": Term(np.minimum(lead, 1.5), 0.5),
-        "small lead": Term(np.minimum(lead, 0.3), 0, 2),
-        "vote": Term(odds, 0.3, 0.5),
-        "species": Term(np.log(np.maximum(size, 1)), 0, 0.5),
-        "one species": Term(size <= 1, 0, 0.7),
-        "short": Term(100 * site, -0.3, 0.7),
-    }
+    for rank in range(len(taxonomy.ranks) - 1):
+        taxa = taxonomy.taxa[hits.label, rank]
+        inside = taxa == taxonomy.taxa[label, rank][:, None]
+        outside = ~inside & (taxa >= 0)
+        distance, rival = (np.where(slots, distances, FAR).min(axis=1) for slots in (inside, outside))
+        lead = np.log((np.minimum(rival, horizon) + site) / (distance + site))
+        size = _species_in(taxonomy, rank, label, absent)
+        terms = {
+            "constant": Term(1.0, 0.5, 2),
+            "distance": Term(_log(distance) - _log(usual_span(taxonomy, rank)), -2.5),
+            **_bends(distance),
+            "lead": Term(np.minimum(lead, 1), 0.5),
+            "small lead": Term(np.minimum(lead, 0.3), 0, 2),
+            "vote by distance": Term(_odds(soft, inside, outside, 0.1), 0.3, 0.5),
+            "vote by score": Term(_odds(pull, inside, outside, 0.02), 0.1, 0.5),
+            "species": Term(np.log(np.maximum(size, 1)), 0, 0.5),
+            "one species": Term(size <= 1, 0, 0.7),
+            "short": Term(100 * site, -0.3, 0.7),
+        }
+        yield distance, terms
+
+
+def _pull(hits: Hits) -> Array:
+    """The vote of each slot. It falls by a factor e for a mismatch and a half."""
+    score = np.maximum.reduce([hits.score[:, :, i] for i in range(hits.score.shape[2])])
+    return np.asarray(np.exp((score - score.max(axis=1, keepdims=True)) / 7.5))
+
+
+def _odds(votes: Array, inside: Array, outside: Array, floor: float) -> Array:
+    return np.asarray(np.log(((votes * inside).sum(axis=1) + floor) / ((votes * outside).sum(axis=1) + floor)))
 
 
 def _log(distance: Array | float) -> Array:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from dnabarcode.arrays import Array
-from dnabarcode.decide.evidence import species_terms, taxon_terms, usual_span
+from dnabarcode.decide.evidence import anchors, species_terms, taxon_terms, usual_span
 from dnabarcode.place.library import Library
 from dnabarcode.place.probes import Probes
 from dnabarcode.place.reads import Hits
@@ -40,17 +40,16 @@ class Novelty:
         species = fit_binary(terms, probes.known, weight)
 
         probes = probes.take(np.flatnonzero(~probes.known))
-        anchor = anchors(taxonomy, probes.hits)
-        taxa = taxonomy.taxa[probes.hits.label[np.arange(len(anchor)), anchor]]
+        label = anchors(taxonomy, probes.hits)
+        taxa = taxonomy.taxa[label]
         # Specimens of one species tell much the same story.
         weight = probes.weight * min(1, 2 * len(np.unique(probes.species)) / max(probes.weight.sum(), 1))
         ranks = []
-        for rank in range(len(taxonomy.ranks) - 1):
+        for rank, (_, terms) in enumerate(taxon_terms(taxonomy, probes.hits, label, probes.species)):
             right = taxa[:, rank] == taxonomy.taxa[probes.species, rank]
-            terms = taxon_terms(taxonomy, rank, probes.hits, anchor, probes.species)
             ranks.append(fit_binary(terms, right, weight * (taxa[:, rank] >= 0)))
             weight = weight * right
-        reach = float(np.quantile(probes.hits.distance[:, 0, 0], 0.99)) if len(anchor) else 0.0
+        reach = float(np.quantile(probes.hits.distance[:, 0, 0], 0.99)) if len(label) else 0.0
         return cls(species, ranks, length, reach)
 
     def known(self, taxonomy: Taxonomy, hits: Hits, novel_prior: float) -> Array:
@@ -62,19 +61,10 @@ class Novelty:
 
     def relatives(self, taxonomy: Taxonomy, hits: Hits) -> tuple[Array, Array]:
         """Were each read's species unknown: the label to go by, and the probability that it is right at each rank."""
-        anchor, rows = anchors(taxonomy, hits), np.arange(len(hits.label))
-        label, distance = hits.label[rows, anchor], hits.distance[rows, anchor, 0]
-        steps = np.zeros((len(rows), len(taxonomy.ranks)))
-        for rank, weights in enumerate(self.ranks):
-            logit = logits(taxon_terms(taxonomy, rank, hits, anchor, np.full(len(rows), -1)), weights)
+        label = anchors(taxonomy, hits)
+        steps = np.zeros((len(label), len(taxonomy.ranks)))
+        for rank, (distance, terms) in enumerate(taxon_terms(taxonomy, hits, label, np.full(len(label), -1))):
             # A library of one genus has never seen that genus be wrong, but it can tell a stranger.
             beyond = np.maximum(distance / max(self.reach, usual_span(taxonomy, rank)) - 1, 0)
-            steps[:, rank] = sigmoid(logit - OUTSIDER * beyond) * (taxonomy.taxa[label, rank] >= 0)
-        return label, np.cumprod(steps, axis=1)
-
-
-def anchors(taxonomy: Taxonomy, hits: Hits) -> Array:
-    """The slot of each read's nearest hit, or of one about as near that is named to a lower rank."""
-    distance = hits.distance[:, :, 0]
-    near = distance <= 1.2 * distance[:, :1] + 2 / hits.span[:, :1, 0]
-    return np.asarray(((taxonomy.taxa[hits.label] >= 0).sum(axis=2) * near).argmax(axis=1))
+            steps[:, rank] = sigmoid(logits(terms, self.ranks[rank]) - OUTSIDER * beyond)
+        return label, np.cumprod(steps * (taxonomy.taxa[label] >= 0), axis=1)

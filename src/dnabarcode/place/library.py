@@ -11,7 +11,7 @@ from dnabarcode.arrays import Array, Arrays, Bases, nest, unnest
 from dnabarcode.errors import BarcodeError
 from dnabarcode.place.columns import Columns, build_columns, paint
 from dnabarcode.place.index import Index, build_index
-from dnabarcode.place.reads import DEPTH, SLOTS, Hits, Reads
+from dnabarcode.place.reads import Hits, Reads
 from dnabarcode.place.search import search
 from dnabarcode.place.strands import reversed_references
 from dnabarcode.plugin.contracts import TrainingSet
@@ -138,20 +138,20 @@ class Library:
         reverse, hits = self.search(reads)
         return Placement(self.with_sites(reads, hits), hits, reverse ^ swapped)
 
-    def search(self, reads: Sequences, slots: int = SLOTS, depth: int = DEPTH) -> tuple[Array, Hits]:
+    def search(self, reads: Sequences, *, spare: bool = False) -> tuple[Array, Hits]:
         """Which reads were reversed (they are turned round in place), and their hits."""
-        reverse, support, found, counts = search(self.index, self.haplotypes, self.longest, reads, slots, depth)
+        reverse, support, found, counts = search(self.index, self.haplotypes, self.longest, reads, spare=spare)
         label = self.haplotype_labels[found.max(axis=2)]
         copies = np.where(found < 0, 0, self.copies[found])
         hits = Hits(label, self.sizes[label], support, found, copies, *np.moveaxis(counts, 3, 0))
-        return reverse, hits.ranked(slots, depth)
+        return reverse, hits.ranked(*found.shape[1:])
 
     def neighbours(self, references: Sequences, run: Run) -> Hits:
         """The hits of many sequences from the library itself, with room to leave each one or its species out."""
 
         def nearest(library: Library, start: int) -> Hits:
             batch = references.take(np.arange(start, min(start + BATCH, len(references))))
-            return library.search(batch, SLOTS + 1, DEPTH + 1)[1]
+            return library.search(batch, spare=True)[1]
 
         parts = []
         with run.monitor.progress("Comparing references", len(references)) as advance:

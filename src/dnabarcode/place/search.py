@@ -6,6 +6,7 @@ from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
 from dnabarcode.place.alignment import CLIPPED, COUNTS, MATCHES, SCORE, Workspace, align, mark_seeds, workspace
 from dnabarcode.place.index import Index
+from dnabarcode.place.reads import DEPTH, SLOTS
 from dnabarcode.place.shortlist import shortlist
 from dnabarcode.sequences import MISSING, Sequences
 
@@ -13,22 +14,31 @@ LEAST_SCORE = 50
 """Chance alignments with a library score less."""
 LEAST_VARIETY = 0.3
 """Simple repeats, such as poly-A, have fewer of the 64 triplets than this share."""
-FULL_SLOTS = 5
+DEEP_SLOTS = 5
 """Farther labels only serve as a backdrop: one haplotype of each is enough."""
+SURE_SLOTS = 3
+"""The labels that are aligned however far they lie behind the first."""
 
 
 def search(
-    index: Index, haplotypes: Sequences, longest: int, reads: Sequences, slots: int, depth: int
+    index: Index, haplotypes: Sequences, longest: int, reads: Sequences, *, spare: bool
 ) -> tuple[Array, Array, Array, Array]:
     """For each read, whether it is reversed, the support of each slot, its haplotypes, and their alignments' counts.
 
-    Reversed reads are turned round in place. A haplotype that does not align is -1.
+    Reversed reads are turned round in place. A haplotype that does not align is -1. With `spare`, there are hits
+    enough to leave out the nearest haplotype or label.
     """
-    found = np.empty((len(reads), slots, depth), np.int32)
+    found = np.empty((len(reads), SLOTS + spare, DEPTH + spare), np.int32)
     reverse = np.empty(len(reads), np.bool_)
-    support = np.empty((len(reads), slots))
-    shortlist(index, reads.bases, reads.offsets, found, support, reverse)
-    found[:, FULL_SLOTS:, 1:] = -1
+    measures = np.empty((*found.shape[:2], 2))
+    shortlist(index, reads.bases, reads.offsets, found, measures, reverse)
+    support, shared = np.moveaxis(measures, 2, 0)
+    # Shared words fall off exponentially with distance: this is over twice as far as the first, and 2% more.
+    far = shared < 0.8 * np.maximum(shared[:, int(spare), None], 0) ** 2 - 0.02
+    found[:, DEEP_SLOTS + spare :, 1:] = -1
+    found[:, :, 1:][far] = -1
+    far[:, : SURE_SLOTS + spare] = False
+    found[far] = -1
     counts = np.zeros((*found.shape, COUNTS), np.int32)
     space = workspace(reads.lengths.max(initial=0), longest)
     _align_all(reads.bases, reads.offsets, reverse, haplotypes.bases, haplotypes.offsets, space, found, counts)

@@ -10,7 +10,7 @@ from dnabarcode.kernels import kernel
 from dnabarcode.place.index import WORD, Index, bucket, sketch
 from dnabarcode.place.words import list_words, reverse_word
 
-BUDGET = 30_000
+BUDGET = 16_000
 """Postings visited for each read. Rare words say most, so they go first, and time hardly grows with the library."""
 GROUPS = 32
 GROUPS_OF_A_LABEL = 8
@@ -19,8 +19,11 @@ FADING = 14
 
 
 @kernel
-def shortlist(index: Index, bases: Bases, offsets: Array, haplotypes: Array, support: Array, reverse: Array) -> None:
-    """Fill in, for each read, the likeliest haplotypes of the likeliest labels, their support, and the strand."""
+def shortlist(index: Index, bases: Bases, offsets: Array, haplotypes: Array, measures: Array, reverse: Array) -> None:
+    """Fill in, for each read, the likeliest haplotypes of the likeliest labels, and the strand.
+
+    `measures[read, slot]` gets the support of each label, and the share of words that its best haplotype has.
+    """
     words = np.empty((2, len(bases) + 1), np.int64)
     votes = np.zeros((2, len(index.group_labels)), np.int32)
     voted = np.empty((2, len(index.group_labels) + 1), np.uint32)
@@ -33,7 +36,7 @@ def shortlist(index: Index, bases: Bases, offsets: Array, haplotypes: Array, sup
         backward, backward_votes = _best_groups(index, lists[1], votes[1], voted[1])
         reverse[read] = backward_votes > forward_votes
         groups, strand = (backward, 1) if reverse[read] else (forward, 0)
-        _best_haplotypes(index, groups, words[strand, :count], haplotypes[read], support[read])
+        _best_haplotypes(index, groups, words[strand, :count], haplotypes[read], measures[read])
 
 
 @kernel
@@ -80,7 +83,7 @@ def _best_groups(index: Index, lists: Array, votes: Array, voted: Array) -> tupl
 
 
 @kernel
-def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array, support: Array) -> None:
+def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array, measures: Array) -> None:
     """Rank the haplotypes of the groups by sketch, and keep the best few of the best labels."""
     bits = np.zeros(index.sketches.shape[1], np.uint64)
     sketch(words, bits)
@@ -105,7 +108,7 @@ def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array, s
             members[first, i] = best[i]
         _enter(leaders, leader_merits, first, merits[0])
     for slot in range(slots):
-        support[slot] = supports[leaders[slot]]
+        measures[slot, 0], measures[slot, 1] = supports[leaders[slot]], leader_merits[slot] - 1
         for i in range(depth):
             chosen[slot, i] = members[leaders[slot], i] if leaders[slot] >= 0 else -1
 
