@@ -1,5 +1,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
@@ -32,6 +33,7 @@ def classify(
 ) -> None:
     """Name the species of each read, or say that the library lacks it."""
     from dnabarcode import api
+    from dnabarcode.read.sequences import noting_repeats
     from dnabarcode.write.exports import FORMATS
 
     queries = queries or [given_or_piped(None, f"classify reads.fasta --db {db}")]
@@ -50,7 +52,7 @@ def classify(
         trained = (
             api.load(db) if db.suffix == ".barcode" or is_container(db) else api.train(labels.read(db, run), None, run)
         )
-        records = (record for path in queries for record in api.read_records(path))
+        records = noting_repeats(chain.from_iterable(map(api.read_records, queries)), run.monitor.note)
         rows = counted(api.classify(trained, records, policy, run))
         with text_output(output) as out:
             FORMATS[format](out, trained.ranks, rows)
