@@ -1,0 +1,42 @@
+"""Where networks run, and how much room there is."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import psutil
+import torch
+
+from dnabarcode.api import BarcodeError, UsageError
+
+
+def choose_device(name: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name == "auto":
+        return torch.device(next(kind for kind in present if present[kind]))
+    if not present[name]:
+        raise UsageError(f"--device {name}: torch {torch.__version__} finds no such device here; use --device cpu")
+    return torch.device(name)
+
+
+def free_memory(device: torch.device) -> int:
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device)[0]
+    free: int = psutil.virtual_memory().available
+    return min(free, torch.mps.recommended_max_memory()) if device.type == "mps" else free
+
+
+@contextmanager
+def computing(device: torch.device, threads: int, advice: str) -> Iterator[None]:
+    """Use `threads` threads, and turn a lack of memory into a message that ends in `advice`."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:
+        # Only CUDA has an exception of its own; the CPU and MPS allocators say it in words.
+        worded = any(words in str(error) for words in ("out of memory", "DefaultCPUAllocator"))
+        if not (worded or isinstance(error, torch.OutOfMemoryError | MemoryError)):
+            raise
+        raise BarcodeError(f"out of memory on the {device.type} device: {advice}") from error
+    finally:
+        torch.set_num_threads(before)

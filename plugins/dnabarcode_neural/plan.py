@@ -1,0 +1,114 @@
+"""How many members a design gets, how many train at once, and what that will cost."""
+
+import math
+import time
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+
+from dnabarcode.api import BarcodeError, SiteEncoder
+from dnabarcode_neural.design import Design
+from dnabarcode_neural.devices import computing, free_memory
+from dnabarcode_neural.models import SiteModel
+from dnabarcode_neural.recipe import Pace, Schedule
+from dnabarcode_neural.training import SMALLER, Job, Trainer, side_by_side
+
+PAPER_MEMBERS = 20
+STORED_WEIGHTS = 120_000_000
+"""The default number of members keeps a design within this many weights: 240 MB of the trained file."""
+PICTURE_MEMBERS = 4
+"""The default number of members at most, where the encoder has no site contexts and so a step costs far more."""
+ACTIVATIONS = 160
+"""The numbers that a step holds for each cell of its pictures: cnn2's 52 channels, about three times over."""
+CPU = torch.device("cpu")
+
+
+def pace_of(design: Design) -> Pace:
+    return design.model.pace if isinstance(design.model, SiteModel) else Pace()
+
+
+def default_members(design: Design) -> int:
+    """Follows from the data's shape, never from the machine."""
+    if design.shape.paper:
+        return PAPER_MEMBERS
+    most = pace_of(design).members
+    if not isinstance(design.encoder, SiteEncoder):
+        most = min(most, PICTURE_MEMBERS)
+    return max(1, min(most, STORED_WEIGHTS // max(design.weights, 1)))
+
+
+@dataclass(frozen=True)
+class Plan:
+    job: Job
+    design: Design
+    device: torch.device
+    members: int
+    at_once: int
+    """Members in training at one time: on a thread each on a CPU, and as one batched network on a GPU."""
+    memory: int
+
+    @classmethod
+    def of(cls, job: Job, design: Design, device: torch.device, members: int) -> Self:
+        """Refuses a job that cannot fit."""
+        kept = members * design.weights * (6 if design.built_in else 8)  # As stored, and as networks ready for reads.
+        working = _working_memory(job, design, job.schedule, device)
+        free = free_memory(CPU)
+        room = free - kept if device == CPU else free_memory(device)
+        if kept > free or working > room:
+            fewer = "lower --members, or " if members > 1 and working + kept / members <= free else ""
+            need, free = (kept + working, free) if device == CPU or kept > free else (working, room)
+            raise BarcodeError(
+                f"{members} x {design.name} would need {_size(need)} of memory, and {_size(free)} is free: "
+                f"{fewer}{SMALLER}"
+            )
+        if device == CPU:
+            most = job.run.threads if side_by_side(design, device) else 1
+        else:
+            most = members if design.built_in else 1
+        at_once = max(1, min(most, members, int(0.8 * room) // working))
+        return cls(job, design, device, members, at_once, kept + at_once * working)
+
+    def groups(self, members: list[int]) -> list[list[int]]:
+        size = 1 if self.device == CPU else self.at_once
+        return [members[start : start + size] for start in range(0, len(members), size)]
+
+    def seconds(self, members: list[int]) -> float:
+        """The time that training these will take, from a few steps of a group that is then thrown away."""
+        threads = 1 if side_by_side(self.design, self.device) else self.job.run.threads
+        with computing(self.device, threads, SMALLER):
+            trainer = Trainer(self.job, self.design, self.groups(members)[0], self.device)
+            ends = []
+            for _ in range(3):
+                trainer.step(0)
+                trainer.group.parameters()[-1].sum().item()  # Waits for the device.
+                ends.append(time.perf_counter())
+        step = min(ends[1] - ends[0], ends[2] - ends[1])
+        return step * self.job.schedule.steps * math.ceil(len(members) / self.at_once)
+
+    def summary(self, members: list[int]) -> str:
+        seconds = self.seconds(members)
+        amount, unit = (
+            (seconds, "s") if seconds < 120 else (seconds / 60, "min") if seconds < 7200 else (seconds / 3600, "h")
+        )
+        return (
+            f"Training {len(members)} x {self.design.name} ({self.design.weights:,} weights, "
+            f"{self.job.schedule.epochs} epochs) on {self.device.type}: "
+            f"expect about {math.ceil(amount)} {unit} and {_size(self.memory)} of memory"
+        )
+
+
+def _working_memory(job: Job, design: Design, schedule: Schedule, device: torch.device) -> int:
+    """The bytes of one member in training: weights, gradients and Adam's two moments, and what a step holds."""
+    shape = design.shape
+    cells = shape.rows * shape.columns
+    numbers = 5 * design.weights + schedule.batch * (cells * ACTIVATIONS + 4 * shape.species)
+    if device == CPU and design.has_contexts:  # Whatever the batch, most sites have a few dozen contexts at most.
+        numbers -= max(schedule.batch - 30, 0) * cells * ACTIVATIONS
+    elif device != CPU and shape.paper and not isinstance(design.encoder, SiteEncoder):
+        numbers += 2 * len(job.specimens.species) * cells * shape.channels
+    return 4 * numbers
+
+
+def _size(count: int) -> str:
+    return f"{max(count / 1e9, 0.1):.1f} GB"

@@ -1,0 +1,126 @@
+"""The training of a group of members, here or on a cluster's worker."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.optim.adam import adam
+
+from dnabarcode.api import Arrays, Run, SiteEncoder
+from dnabarcode_neural.contexts import ContextNetwork
+from dnabarcode_neural.design import Design
+from dnabarcode_neural.devices import choose_device, computing
+from dnabarcode_neural.groups import Batched, Group, OnContexts, OnPictures, Pictures
+from dnabarcode_neural.layers import SiteNetwork
+from dnabarcode_neural.recipe import Schedule, Specimens
+
+SETTLING_BATCHES = 8
+SMALLER = "choose a smaller network with --set (cnn1.hidden, cnn2.reduce), --encoder or --recipe"
+
+
+class Pulse:
+    """Carries progress out of the training threads, and the order to stop into them. On a worker it does neither."""
+
+    def __init__(self, advance: Callable[[float], None] = lambda amount: None) -> None:
+        self.advance = advance
+        self.stopped = threading.Event()
+
+    def beat(self, members: int) -> None:
+        if self.stopped.is_set():
+            raise InterruptedError
+        self.advance(members)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pulse, ()
+
+
+@dataclass(frozen=True)
+class Job:
+    """What all members of a design are trained on. It pickles."""
+
+    run: Run
+    name: str
+    specimens: Specimens
+    species: int
+    schedule: Schedule
+    pulse: Pulse
+
+    def design(self) -> Design:
+        return Design.of(self.name, self.run, self.specimens.reads, self.species)
+
+
+def side_by_side(design: Design, device: torch.device) -> bool:
+    """Whether members train on a thread each. Those that draw from torch's one generator must take turns."""
+    network = design.outline
+    return device.type == "cpu" and isinstance(network, SiteNetwork) and (design.has_contexts or not network.dropout.p)
+
+
+def train_members(job: Job, members: Sequence[int]) -> list[Arrays]:
+    design, device = job.design(), choose_device(job.run.device)
+    advice = SMALLER if device.type == "cpu" else f"free the device, use --device cpu, or {SMALLER}"
+    with computing(device, 1 if side_by_side(design, device) else job.run.threads, advice):
+        trainer = Trainer(job, design, members, device)
+        for step in range(job.schedule.steps):
+            trainer.step(job.schedule.rate(step))
+            job.pulse.beat(len(members))
+        trainer.settle()
+        return [design.stored(state) for state in trainer.group.states()]
+
+
+class Trainer:
+    """Each member's first weights and batches follow from the seed and its number alone."""
+
+    def __init__(self, job: Job, design: Design, members: Sequence[int], device: torch.device) -> None:
+        randoms = [design.random(job.run.settings.seed, member) for member in members]
+        networks = [design.untrained(int(random.integers(2**63))) for random in randoms]
+        dropout = randoms[0].spawn(1)[0]
+        if not side_by_side(design, device):
+            torch.manual_seed(dropout.integers(2**63))
+        self.group: Group
+        if len(members) > 1:
+            self.group = Batched(networks, Pictures(design, job.specimens, members, device))
+        elif device.type == "cpu" and design.has_contexts:
+            assert isinstance(networks[0], SiteNetwork)
+            assert isinstance(design.encoder, SiteEncoder)
+            self.group = OnContexts(ContextNetwork(networks[0], design.encoder, members[0]), job.specimens, dropout)
+        else:
+            self.group = OnPictures(networks[0], Pictures(design, job.specimens, members, device))
+        self.batches = zip(*(job.schedule.batches(job.specimens, random) for random in randoms), strict=True)
+        self.species = torch.tensor(job.specimens.species, dtype=torch.long, device=device)
+        self.moments: dict[Tensor, tuple[Tensor, Tensor, Tensor]] = {}
+
+    def step(self, rate: float) -> None:
+        batches = next(self.batches)
+        truth = self.species[torch.from_numpy(np.concatenate([batch.rows for batch in batches]))]
+        self.group.clear_gradients()
+        loss = nn.functional.cross_entropy(self.group.logits(batches).flatten(0, 1), truth) * len(batches)
+        torch.autograd.backward(loss)
+        self._adam(rate)
+
+    def settle(self) -> None:
+        """Measure the normalisations' statistics afresh: their running averages lag behind the weights."""
+        kinds = nn.BatchNorm1d, nn.BatchNorm2d
+        layers = [layer for layer in self.group.network.eval().modules() if isinstance(layer, kinds)]
+        with torch.no_grad():
+            for count in range(1, SETTLING_BATCHES + 1):
+                for layer in layers:
+                    layer.train().momentum = 1 / count
+                self.group.logits(next(self.batches))
+
+    def _adam(self, rate: float) -> None:
+        """The class `torch.optim.Adam` imports torch's compiler, which takes longer than many a training."""
+        weights = [weight for weight in self.group.parameters() if weight.grad is not None]
+        for weight in weights:
+            if weight not in self.moments:
+                self.moments[weight] = torch.zeros_like(weight), torch.zeros_like(weight), weight.new_zeros(())
+        means, squares, steps = map(list, zip(*(self.moments[weight] for weight in weights), strict=True))
+        slopes = [weight.grad for weight in weights if weight.grad is not None]
+        with torch.no_grad():
+            adam(
+                weights, slopes, means, squares, [], steps, fused=True, amsgrad=False,
+                beta1=0.9, beta2=0.999, lr=rate, weight_decay=0, eps=1e-8, maximize=False,
+            )  # fmt: skip
