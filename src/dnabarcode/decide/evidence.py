@@ -52,6 +52,7 @@ def species_terms(taxonomy: Taxonomy, all_hits: Hits, length: int, absent: Array
         "third species": Term(_log(others[:, 1]) - _log(0.1), 0, 0.3),
         "crowd": Term(crowd, 0, 0.5),
         "crowd by distance": Term(crowd * near, 0, 0.3),
+        "slow distance": Term(_log(3 * _slow_distance(hits)[:, 0]) - near, 0, 0.5),
         "indels": Term(np.log1p(hits.indels[:, 0, 0]), 0, 0.5),
         "short": Term(short, -0.3, 0.5),
         "short by distance": Term(short * near, 0, 0.3),
@@ -84,6 +85,7 @@ def taxon_terms(taxonomy: Taxonomy, hits: Hits, label: Array, absent: Array) -> 
     """Down the ranks: how near the label's taxon is, and the evidence that it holds the read if the one above does."""
     distances, site, pull = hits.distance[:, :, 0], 1 / hits.span[:, 0, 0], _pull(hits)
     soft = ((distances[:, :1] + site[:, None]) / (distances + site[:, None])) ** 4
+    slow = _slow_distance(hits)
     # Beyond the last hit, nothing is known but that the rest are farther.
     horizon = np.where(hits.label[:, -1] < 0, FAR, distances[:, -1] * 1.2)
     for rank in range(len(taxonomy.ranks) - 1):
@@ -93,14 +95,17 @@ def taxon_terms(taxonomy: Taxonomy, hits: Hits, label: Array, absent: Array) -> 
         distance, rival = (np.where(slots, distances, FAR).min(axis=1) for slots in (inside, outside))
         lead = np.log((np.minimum(rival, horizon) + site) / (distance + site))
         size = _species_in(taxonomy, rank, label, absent)
+        deep, deep_rival = (np.where(slots, slow, FAR).min(axis=1) for slots in (inside, outside))
         terms = {
             "constant": Term(1.0, 0.5, 2),
-            "distance": Term(_log(distance) - _log(usual_span(taxonomy, rank)), -2.5),
+            "distance": Term(_log(distance) - _log(usual_span(taxonomy, rank)), -2.5, 1.5),
             **_bends(distance),
-            "lead": Term(np.minimum(lead, 1), 0.5),
-            "small lead": Term(np.minimum(lead, 0.3), 0, 2),
-            "vote by distance": Term(_odds(soft, inside, outside, 0.1), 0.3, 0.5),
-            "vote by score": Term(_odds(pull, inside, outside, 0.02), 0.1, 0.5),
+            "lead": Term(np.minimum(lead, 1), 0.5, 2),
+            "small lead": Term(np.minimum(lead, 0.3), 0, 3),
+            "vote by distance": Term(_odds(soft, inside, outside, 0.1), 0.3),
+            "vote by score": Term(_odds(pull, inside, outside, 0.02), 0.1),
+            "slow distance": Term(_log(3 * deep) - _log(distance), 0, 2),
+            "slow lead": Term(np.clip(np.log((deep_rival + site) / (deep + site)), -1, 1), 0, 2),
             "species": Term(np.log(np.maximum(size, 1)), 0, 0.5),
             "one species": Term(size <= 1, 0, 0.7),
             "short": Term(100 * site, -0.3, 0.7),
@@ -112,6 +117,11 @@ def _pull(hits: Hits) -> Array:
     """The vote of each slot. It falls by a factor e for a mismatch and a half."""
     score = np.maximum.reduce([hits.score[:, :, i] for i in range(hits.score.shape[2])])
     return np.asarray(np.exp((score - score.max(axis=1, keepdims=True)) / 7.5))
+
+
+def _slow_distance(hits: Hits) -> Array:
+    """`[read, slot]`: the distance without transitions, which soon saturate and so blur the deeper splits."""
+    return np.asarray(hits.distance[:, :, 0] - hits.transitions[:, :, 0] / hits.span[:, :, 0]).clip(0)
 
 
 def _odds(votes: Array, inside: Array, outside: Array, floor: float) -> Array:

@@ -22,8 +22,7 @@ REACH = 200
 """The longest shift of diagonal that the band follows."""
 MARGIN = 7
 
-SCORE, MATCHES, MISMATCHES, INDELS, GAPS, CLIPPED = range(6)
-COUNTS = 6
+SCORE, MATCHES, MISMATCHES, TRANSITIONS, INDELS, GAPS, CLIPPED = range(COUNTS := 7)
 _NEVER = -(1 << 28)
 
 
@@ -115,10 +114,11 @@ def _ungapped(read: Bases, reference: Bases, diagonal: int, positions: Array, co
     """Take the diagonal as it is, unless some stretch is so much worse than the rest that it hints at a gap."""
     start, stop = max(0, -diagonal), min(len(read), len(reference) - diagonal)
     ours, theirs = read[start:stop], reference[start + diagonal : stop + diagonal]
-    known = matches = 0
+    known = matches = transitions = 0
     for i in range(len(ours)):
         known += (ours[i] | theirs[i]) < MISSING
         matches += (ours[i] == theirs[i]) & (ours[i] < MISSING)
+        transitions += ours[i] ^ theirs[i] == 2
     mismatches = known - matches
     if mismatches > 2:
         slump = worst = 0
@@ -129,7 +129,7 @@ def _ungapped(read: Bases, reference: Bases, diagonal: int, positions: Array, co
             return False
     for i in range(len(read)):
         positions[i] = i + diagonal if start <= i < stop else -1
-    counts[MATCHES], counts[MISMATCHES] = matches, mismatches
+    counts[MATCHES], counts[MISMATCHES], counts[TRANSITIONS] = matches, mismatches, transitions
     counts[SCORE] = MATCH * matches + MISMATCH * mismatches
     return True
 
@@ -182,6 +182,7 @@ def _trace(
             positions[i] = j
             counts[MATCHES] += pair == MATCH
             counts[MISMATCHES] += pair == MISMATCH
+            counts[TRANSITIONS] += read[i] ^ reference[j] == 2
             counts[SCORE] += pair
             continue
         for length in range(1, cells.shape[1]):

@@ -34,6 +34,8 @@ class Hits:
     score: Array
     matches: Array
     mismatches: Array
+    transitions: Array
+    """The mismatches between A and G, or C and T."""
     indels: Array
     """Runs of gaps."""
     gaps: Array
