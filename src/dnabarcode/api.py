@@ -37,6 +37,7 @@ from dnabarcode.write.files import check_outputs, text_output
 from dnabarcode.write.table import write_rows
 
 if TYPE_CHECKING:
+    from dnabarcode.audit.inspection import Audit, audit
     from dnabarcode.classification import classify
     from dnabarcode.cli import shared as cli
     from dnabarcode.evaluation.trials import Evaluation, Spread, evaluate
@@ -47,6 +48,8 @@ if TYPE_CHECKING:
     from dnabarcode.training import train
 else:
     _LAZY = {
+        "Audit": "audit.inspection:Audit",
+        "audit": "audit.inspection:audit",
         "classify": "classification:classify",
         "cli": "cli.shared",
         "evaluate": "evaluation.trials:evaluate",
@@ -75,6 +78,7 @@ __all__ = [
     "MISSING",
     "Array",
     "Arrays",
+    "Audit",
     "BarcodeError",
     "Bases",
     "Call",
@@ -110,6 +114,7 @@ __all__ = [
     "Trained",
     "TrainingSet",
     "UsageError",
+    "audit",
     "by_species",
     "check_outputs",
     "classify",

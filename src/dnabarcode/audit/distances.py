@@ -1,0 +1,59 @@
+"""Distances between chosen haplotypes of a library, measured as placement measures them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dnabarcode.arrays import Array, Bases
+from dnabarcode.kernels import kernel
+from dnabarcode.place.alignment import COUNTS, Workspace, align, mark_seeds, workspace
+from dnabarcode.place.library import Library
+from dnabarcode.place.reads import Hits
+from dnabarcode.place.search import is_homologous
+
+LEAST_OVERLAP = 0.5
+"""Two sequences are compared only if they overlap by this share of the usual length: any two agree on a scrap."""
+
+
+@dataclass(frozen=True)
+class Ruler:
+    library: Library
+
+    @cached_property
+    def lengths(self) -> Array:
+        return self.library.haplotypes.lengths
+
+    @cached_property
+    def least_span(self) -> float:
+        return LEAST_OVERLAP * float(np.median(self.lengths))
+
+    @cached_property
+    def _starts(self) -> Array:
+        return np.searchsorted(self.library.haplotype_labels, np.arange(len(self.library.taxonomy.lineages) + 1))
+
+    def members(self, label: int) -> Array:
+        """The haplotypes of a label."""
+        return np.arange(self._starts[label], self._starts[label + 1])
+
+    def of_hits(self, hits: Hits) -> Array:
+        """The distance of each hit, or NaN where there is too little to compare."""
+        return np.where((hits.haplotype >= 0) & (hits.span >= self.least_span), hits.distance, np.nan)
+
+    def between(self, one: int, others: Array) -> Array:
+        """The distance from one haplotype to each of some others, or NaN."""
+        haplotypes = self.library.haplotypes
+        found, counts = others.astype(np.int64), np.zeros((len(others), COUNTS), np.int32)
+        space = workspace(len(haplotypes[one]), self.library.longest)
+        _align_each(haplotypes[one], haplotypes.bases, haplotypes.offsets, space, found, counts)
+        unused = np.empty(0)
+        return self.of_hits(Hits(unused, unused, unused, found, unused, *counts.T))
+
+
+@kernel
+def _align_each(read: Bases, library: Bases, starts: Array, space: Workspace, found: Array, counts: Array) -> None:
+    mark_seeds(read, space, True)
+    for i, haplotype in enumerate(found):
+        align(read, library[starts[haplotype] : starts[haplotype + 1]], space, counts[i])
+        if not is_homologous(counts[i]):
+            found[i] = -1

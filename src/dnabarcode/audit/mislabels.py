@@ -1,0 +1,154 @@
+"""Haplotypes that probably carry the wrong name."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from dnabarcode.arrays import Array
+from dnabarcode.audit.distances import Ruler
+from dnabarcode.audit.survey import Survey
+from dnabarcode.run.run import Run
+
+CONSPECIFIC = 0.02
+"""Barcodes this near are usually of one species."""
+MARGIN = 0.01
+"""Specimens are close by if no farther than twice the nearest rival, and this: more than a sequencing error or two."""
+OUTNUMBERED = 10
+"""A name is doubted where it is this many times rarer than another. A commoner one is a shared barcode."""
+ESTRANGED = 0.08
+"""A barcode this far from all the rest of its species is hardly of that species."""
+SAMPLE = 128
+"""The most haplotypes of a species that one suspect is compared with."""
+
+
+class Suspect(NamedTuple):
+    haplotype: int
+    likelier: str
+    """A species, a higher taxon, or "" if nothing in the library is near enough to name it."""
+    witness: int
+    """The nearest haplotype of the rival species."""
+    distance: float
+    own_distance: float | None
+    """To the nearest specimen of its own species that is not close by."""
+    reason: str
+
+
+class _Spread(NamedTuple):
+    """The distances from a suspect to the specimens of one species."""
+
+    distances: Array
+    specimens: Array
+
+    def within(self, reach: float) -> float:
+        return float(self.specimens[self.distances <= reach].sum())
+
+    @property
+    def median(self) -> float:
+        return float(np.quantile(self.distances, 0.5, weights=self.specimens, method="inverted_cdf"))
+
+
+def find_mislabels(ruler: Ruler, survey: Survey, run: Run) -> list[Suspect]:
+    inquiry = _Inquiry(ruler, survey)
+    doubted = np.flatnonzero(inquiry.among_others | inquiry.estranged).tolist()
+    suspects = []
+    with run.monitor.progress("Checking doubtful labels", len(doubted)) as advance:
+        for suspect in run.local.map(_Inquiry.judge, inquiry, doubted):
+            suspects += [suspect] if suspect else []
+            advance(1)
+    return suspects
+
+
+@dataclass(frozen=True)
+class _Inquiry:
+    ruler: Ruler
+    survey: Survey
+
+    @cached_property
+    def witness(self) -> Array:
+        return np.take_along_axis(self.survey.others, self.survey.rival[:, None], 1)[:, 0]
+
+    @cached_property
+    def distance(self) -> Array:
+        return np.take_along_axis(self.survey.distances, self.survey.rival[:, None], 1)[:, 0]
+
+    @cached_property
+    def reach(self) -> Array:
+        return np.asarray(2 * self.distance + MARGIN)
+
+    @cached_property
+    def company(self) -> Array:
+        """The specimens of its own label that are known to be close by."""
+        return np.asarray((self.survey.own <= self.reach[:, None]).sum(axis=1))
+
+    @cached_property
+    def among_others(self) -> Array:
+        """Whether each haplotype is near enough to a large enough species to be one of it."""
+        library = self.ruler.library
+        rivals = library.sizes[library.haplotype_labels[self.witness]]
+        return np.asarray((self.distance <= CONSPECIFIC) & (rivals >= OUTNUMBERED * self.company))
+
+    @cached_property
+    def estranged(self) -> Array:
+        """Whether each is far from its species, and among strangers where others of the species are among kin."""
+        library, survey = self.ruler.library, self.survey
+        labels = library.haplotype_labels
+        best = np.zeros(len(library.sizes), survey.kinship.dtype)
+        np.maximum.at(best, labels, survey.kinship)
+        astray = survey.kinship < np.minimum(best[labels], len(library.taxonomy.ranks) - 1)
+        near_own = survey.own[:, 0] < np.maximum(ESTRANGED, self.distance)
+        return np.asarray(astray & ~near_own & np.isfinite(self.distance) & (labels < library.taxonomy.species))
+
+    def judge(self, haplotype: int) -> Suspect | None:
+        library = self.ruler.library
+        taxonomy = library.taxonomy
+        label, rival = library.haplotype_labels[[haplotype, self.witness[haplotype]]].tolist()
+        if taxonomy.name(label) == taxonomy.name(rival):
+            return None  # One name under two lineages is a finding of its own.
+        own = self._spread(haplotype, label)
+        far = own.distances[own.distances > self.reach[haplotype]]
+        if self.among_others[haplotype] and (reason := self._intrusion(haplotype, label, rival, own)):
+            likelier = taxonomy.name(rival)
+        elif self.estranged[haplotype] and len(own.distances) and own.distances.min() >= ESTRANGED:
+            likelier, far = self._likelier_taxon(haplotype, label), own.distances
+            reason = "far from the rest of its species, and its nearest neighbours are not its relatives"
+        else:
+            return None
+        witness, distance = int(self.witness[haplotype]), float(self.distance[haplotype])
+        return Suspect(haplotype, likelier, witness, distance, float(far.min()) if len(far) else None, reason)
+
+    def _intrusion(self, haplotype: int, label: int, rival: int, own: _Spread) -> str:
+        """Why the haplotype belongs to the rival species, if it does."""
+        theirs, reach = self._spread(haplotype, rival), self.reach[haplotype]
+        witnesses, company = max(theirs.within(reach), 1), max(own.within(reach), self.company[haplotype])
+        if witnesses < OUTNUMBERED * company or not len(theirs.distances):
+            return ""
+        beside = f"beside {witnesses:,.0f} of the other species and {company:,.0f} of its own"
+        if elsewhere := own.specimens.sum() - own.within(reach):
+            # Of two neighbours that are both away from their species, the one that is farther from home is wrong.
+            stray = elsewhere > company and own.median > theirs.median
+            return f"{beside}, which has {elsewhere:,.0f} elsewhere" if stray else ""
+        # With nothing else to show where its species lies, it may just share a barcode; but families do not.
+        lineages = self.ruler.library.taxonomy.lineages
+        differ = [a and b and a != b for a, b in zip(lineages[label][-3:], lineages[rival][-3:], strict=True)]
+        if witnesses > 1 and len(differ) == 3 and differ[0] and lineages[label][-2] != lineages[rival][-2]:
+            return f"{beside}, across a difference of {self.ruler.library.taxonomy.ranks[-3]}"
+        return ""
+
+    def _spread(self, haplotype: int, label: int) -> _Spread:
+        library = self.ruler.library
+        # References named only to a higher rank are no species, and need not lie together.
+        members = self.ruler.members(label) if label < library.taxonomy.species else np.array([haplotype])
+        step = -(-len(members) // SAMPLE)
+        members = members[::step]
+        specimens = (library.copies[members] - (members == haplotype)) * step
+        distances = self.ruler.between(haplotype, members)
+        known = np.isfinite(distances) & (specimens > 0)
+        return _Spread(distances[known], specimens[known])
+
+    def _likelier_taxon(self, haplotype: int, label: int) -> str:
+        """The classifier's answer, unless the label says the same."""
+        lineages = self.ruler.library.taxonomy.lineages
+        answer = lineages[self.survey.guess[haplotype]][: self.survey.depth[haplotype]]
+        return answer[-1] if answer != lineages[label][: len(answer)] else ""
