@@ -8,7 +8,8 @@ from typing import NamedTuple
 from dnabarcode.errors import UsageError
 from dnabarcode.read.entries import Fields
 from dnabarcode.read.markers import KNOWN, marker_in
-from dnabarcode.read.names import BINOMIAL, LINNAEAN, RANKS, species_in
+from dnabarcode.read.names import BINOMIAL, species_in
+from dnabarcode.read.ranks import LINNAEAN, RANKS
 from dnabarcode.read.sequences import SIZE
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from dnabarcode.read.entries import Fields
 from dnabarcode.read.names import (
-    RANKS,
     genus_of,
     higher_name,
     is_interim,
@@ -17,6 +16,7 @@ from dnabarcode.read.names import (
     usual_spelling,
 )
 from dnabarcode.read.ranking import Ranker
+from dnabarcode.read.ranks import RANKS
 from dnabarcode.read.records import Lineage
 from dnabarcode.read.source import excerpt
 
@@ -78,10 +78,10 @@ def _cleaned(written: Fields) -> Fields:
     """The real names of a label. A subspecies stands in for its species."""
     names = {rank: name for rank in RANKS[:-1] if rank in written and (name := higher_name(written[rank]))}
     for rank, name in list(names.items()):
-        if name.endswith("X") and re.sub("_X+$", "", name) in set(names.values()) - {name}:
+        if name[-1] == "X" and re.sub("_X+$", "", name) in set(names.values()) - {name}:
             del names[rank]  # PR2 fills a missing rank with the name above and `_X`.
     species = species_name(written.get("species", ""), names.get("genus", ""))
-    if subspecies := species_name(written.get("subspecies", "")):
+    if written.get("subspecies") and (subspecies := species_name(written["subspecies"])):
         species = subspecies if genus_of(subspecies) or not species else f"{species} {subspecies}"
     # Some tables repeat the lowest name that they know in the ranks below it.
     if species and not (is_lone_word(species) and species in names.values()):

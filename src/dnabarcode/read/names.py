@@ -4,15 +4,6 @@ import re
 import unicodedata
 from functools import lru_cache
 
-RANKS = (
-    *("domain", "supergroup", "kingdom", "division", "subdivision", "phylum", "class", "order"),
-    *("family", "subfamily", "tribe", "genus", "species"),
-)
-"""Every rank that a library can have, highest first. Supergroup, division and subdivision are PR2's."""
-LINNAEAN = ("kingdom", "phylum", "class", "order", "family", "genus", "species")
-LETTERS = {rank: rank[0] for rank in ("domain", *LINNAEAN)}
-"""The ranks that SINTAX and QIIME 2 write as one letter."""
-
 _HYBRID = "\N{MULTIPLICATION SIGN}"
 _SMALL = r"[^\W\dA-Z_]"
 _GENUS = rf"(?:Candidatus[ _])?{_HYBRID}?\[?[A-ZÀ-Þ]{_SMALL}++(?:-{_SMALL}++)?\]?"
@@ -34,6 +25,7 @@ _PLACEHOLDER = re.compile(
     r"(?i)^(?:none|n/?a|#n/a|nan|null|spp?\.?|indet\.?|undef(?:ined)?|no[ _]match|\W*)$|incertae[ _]sedis"
     r"|(?<![a-z])(?:un(?:identified|classified|cultured|known|assigned|determined)|metagenome|environmental)(?![a-z])"
 )
+_SUPPORT = re.compile(r"\(\d{1,3}\)$")
 _UNNAMED = re.compile(
     rf"({_GENUS}) (?:un(?:identified|classified|known|determined)|environmental sample|[Ii]ncertae|NA$|None$)"
 )
@@ -62,7 +54,7 @@ def higher_name(text: str) -> str:
 
 def species_name(text: str, genus: str = "") -> str:
     """A species' name with spaces for underscores and its genus before a bare epithet, or "" for a placeholder."""
-    name = _spaced(re.sub(r"\(\d{1,3}\)$", "", text).replace("_", " "))
+    name = _spaced(_SUPPORT.sub("", text).replace("_", " "))
     if unnamed := _UNNAMED.match(name):
         name = f"{unnamed[1]} sp."
     if _PLACEHOLDER.search(name):

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from dnabarcode.read.entries import Fields
-from dnabarcode.read.names import BINOMIAL, LETTERS, LINNAEAN, RANKS, genus_of, higher_name, species_in, species_name
+from dnabarcode.read.names import BINOMIAL, genus_of, higher_name, species_in, species_name
+from dnabarcode.read.ranks import LETTERS, LINNAEAN, RANKS
 
 _BY_PREFIX = {prefix: rank for rank in RANKS for prefix in (rank, LETTERS.get(rank, rank))} | {"sk": "domain"}
 _PREFIXED = re.compile(r"\s*(?:[a-z]+__|[a-z]:)")

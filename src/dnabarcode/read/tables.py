@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dnabarcode.errors import BarcodeError
 from dnabarcode.read.entries import Entry, Fields
-from dnabarcode.read.names import RANKS
+from dnabarcode.read.ranks import RANKS
 from dnabarcode.read.source import Source, excerpt, open_source
 
 _IDS = "processid id featureid seqid sequenceid accession accessionnumber specimenid sampleid asvid otuid asv otu"

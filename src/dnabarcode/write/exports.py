@@ -6,12 +6,14 @@ from hashlib import blake2b
 from typing import TextIO
 
 from dnabarcode.decide.call import Call
-from dnabarcode.read.names import LETTERS, LINNAEAN
+from dnabarcode.read.ranks import LETTERS, LINNAEAN
 from dnabarcode.read.sequences import abundance
 from dnabarcode.write.table import Rows, one_line, quoted, rendered, write_table
 
 _STAND_INS = {"kingdom": "domain", "phylum": "division"}
 _SINTAX_SAFE = str.maketrans(dict.fromkeys(",;() ", "_") | {'"': "'"})
+# Krona pastes names into its page unescaped.
+_KRONA_SAFE = str.maketrans({"<": "_", ">": "_", '"': "'", "&": "&amp;"})
 
 
 def write_qiime2(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
@@ -74,7 +76,7 @@ def write_krona(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
     for record, call in rows:
         counts[call.lineage[: call.depth]] += abundance(record.id)
     for lineage, count in sorted(counts.items()):
-        names = [one_line(name) for name in lineage if name] or ["Unassigned"]
+        names = [one_line(name).translate(_KRONA_SAFE) for name in lineage if name] or ["Unassigned"]
         out.write("\t".join([str(count), *names]) + "\n")
 
 

@@ -1,0 +1,142 @@
+"""From names as people write them to one tree."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dnabarcode.api import BarcodeError, UsageError, read_reference
+
+MESSY = [
+    "X1;tax=k:Animalia,f:Aidae,g:Aus,s:Aus_bus",
+    "X2;tax=g:Aus,s:Aus bus",
+    "X3;tax=k:Plantae,f:Aaceae,g:Aus,s:Aus_cus",
+    "X4;tax=g:Aus,s:Aus_sp._2",
+    "X5;tax=k:Animalia,g:Aus,s:AUS_BUS",
+    "X6|Cus dus|matK",
+    "X7|Cus eus|rbcL",
+    "X8|None",
+    "X1|Cus",
+]
+BOLD = ["AA1-11|Aus bus|rbcL", "AA2-11|Aus cus|rbcLa|AB123456", "AA3-11|Aus dus|matK", "AA4-11|Aus eus"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Aus sp.",
+        "Aus_sp",
+        "Aus sp. 2",
+        "Aus sp2",
+        "Aus spp.",
+        "Aus cf. bus",
+        "Aus aff. bus",
+        "cf. Aus bus",
+        "Aus unidentified",
+    ],
+)
+def test_an_interim_name_counts_at_the_genus_unless_it_is_kept(labelled, name):
+    reference = labelled("X1;tax=s:Aus bus", f"X2;tax=s:{name}")
+    assert reference.lineages == [("Aus", "Aus bus"), ("Aus", "")]
+    assert list(reference.interim) == ["X2"]
+    kept = labelled("X1;tax=s:Aus bus", f"X2;tax=s:{name}", keep_interim=True)
+    assert kept.lineages[1] == ("Aus", reference.interim["X2"])
+    assert not kept.interim
+
+
+@pytest.mark.parametrize("name", ["unidentified", "None", "NA", "", "uncultured_bacterium", "Aus", "?"])
+def test_a_placeholder_counts_at_the_rank_above(labelled, name):
+    assert labelled("X1;tax=g:Aus,s:Aus bus", f"X2;tax=g:Aus,s:{name}").lineages[1] == ("Aus", "")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *[
+            "Aus spinosa",
+            "Aus affinis",
+            "Aus c-nigrum",
+            "Aus müllerí",
+            "Aus \N{MULTIPLICATION SIGN} bus",
+            "Aus bus var. cus",
+        ],
+        *["Aus bus (L., 1758)", "Aus bus 'Ying \"red\"'", "Aus sp002345678"],
+    ],
+)
+def test_a_real_name_survives(labelled, name):
+    assert labelled(f"X1|{name}", f"X2;tax=g:Aus,s:{name};").lineages == [("Aus", name)] * 2
+
+
+def test_a_lone_word_among_binomials_is_a_genus_and_a_family_is_not(labelled):
+    reference = labelled("X1|Aus bus", "X2|Aus", "X3|Cus", "X4|Aidae", "X5|Diptera sp. 3", "X6|A17")
+    assert reference.lineages == [("Aus", "Aus bus"), ("Aus", ""), ("Cus", ""), ("", "A17")]
+    assert reference.set_aside == {"no usable name": 2}
+
+
+def test_a_skipped_rank_is_filled_from_other_records(labelled):
+    reference = labelled(
+        "X1;tax=o:Oa,f:Aidae,g:Aus,s:bus", "X2;tax=o:Oa,g:Aus,s:bus", "X3;tax=g:Aus,s:cus", "X4;tax=o:Oa"
+    )
+    assert [lineage[:3] for lineage in reference.lineages] == [("Oa", "Aidae", "Aus")] * 3 + [("Oa", "", "")]
+    assert reference.lineages[0] is reference.lineages[1]
+
+
+def test_one_genus_name_in_two_kingdoms_is_two_taxa(labelled):
+    reference = labelled("X1;tax=k:Animalia,g:Morus", "X2;tax=k:Plantae,f:Moraceae,g:Morus", "X3;tax=g:Morus")
+    assert reference.lineages == [("Animalia", "", "Morus"), ("Plantae", "Moraceae", "Morus"), ("", "", "Morus")]
+    assert "'Morus'" in reference.notes[0]
+
+
+def test_spellings_of_a_name_are_joined_but_codes_are_not(labelled):
+    reference = labelled("X1|Aus bus", "X2|aus bus", "X3|Aus Bus.", "X4|A1", "X5|a1")
+    assert [lineage[-1] for lineage in reference.lineages] == ["Aus bus"] * 3 + ["A1", "a1"]
+
+
+def test_a_mixed_file_keeps_its_commonest_marker(labelled):
+    reference = labelled(*BOLD)
+    assert (reference.ids, reference.set_aside) == (["AA1-11", "AA2-11", "AA4-11"], {"another marker": 1})
+    assert "matK 1" in reference.notes[0]
+
+
+def test_another_marker_can_be_chosen(labelled):
+    assert labelled(*BOLD, marker="MATK").ids == ["AA3-11", "AA4-11"]
+    assert len(labelled(*BOLD, marker="matK,rbcLa")) == len(labelled(*BOLD, marker="all")) == 4
+    with pytest.raises(UsageError, match="rbcL 2, matK 1"):
+        labelled(*BOLD, marker="COI")
+
+
+def test_markers_are_noticed_in_ncbi_descriptions(labelled):
+    genes = ["cytochrome c oxidase subunit I (COI) gene", "COX1 gene", "16S ribosomal RNA gene", "mitochondrion"]
+    assert labelled(*(f"X{number} Aus bus {gene}" for number, gene in enumerate(genes))).ids == ["X0", "X1", "X3"]
+
+
+def test_a_locality_is_not_taken_for_a_marker(labelled):
+    assert len(labelled("AA1-11|Aus bus|Peru", "AA2-11|Aus bus|Chile", "X1|Aus bus|B7", "X2|Aus bus|B8")) == 4
+
+
+def test_unusable_records_are_set_aside_by_reason(saved):
+    good = "".join(f">X{number}|Aus bus\nACGT\n" for number in range(2))
+    bad = f">X|Aus bus\n>X|Aus bus\n--NN\n>X|Aus bus\nAC*GT\n>X\nACGT\n>X|Aus bus\n{'A' * 100_001}\n"
+    reference = read_reference(saved(good + bad))
+    assert reference.ids == ["X0", "X1"]
+    assert reference.set_aside == {
+        "no sequence": 2,
+        "letters that are not DNA": 1,
+        "no label": 1,
+        "longer than the limit of 100,000 bases": 1,
+    }
+    with pytest.raises(BarcodeError, match=r"no usable record .*no sequence: 2"):
+        read_reference(saved(bad))
+
+
+def test_repeated_ids_lose_nothing_and_get_a_note(labelled):
+    reference = labelled("X1|Aus bus", "X1|Aus cus")
+    assert reference.ids == ["X1", "X1"]
+    assert "repeated" in reference.notes[0]
+
+
+@given(st.permutations(MESSY))
+def test_the_order_of_records_changes_nothing(labelled, headers):
+    def meaning(reference):
+        return vars(reference) | {"ids": None, "lineages": sorted(zip(reference.ids, reference.lineages, strict=True))}
+
+    assert meaning(labelled(*headers)) == meaning(labelled(*MESSY))

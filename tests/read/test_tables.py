@@ -1,0 +1,101 @@
+"""Tables as spreadsheets save them, and as BOLD, QIIME 2 and mothur write them."""
+
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dnabarcode.api import BarcodeError, read_records, read_reference
+
+ROWS = [
+    {"Sample ID": "s 1", "Species": "Aus müllerí", "Sequence": "ACGT", "Notes": 'two\nlines; "quoted", even'},
+    {"Sample ID": "s2", "Species": "Aus bus (L., 1758)", "Sequence": "acgu", "Notes": ""},
+]
+
+
+@given(
+    columns=st.permutations(list(ROWS[0])),
+    case=st.sampled_from([str, str.upper, str.lower, lambda heading: f" {heading.replace(' ', '_')} "]),
+    delimiter=st.sampled_from(",;\t"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    title=st.sampled_from([[], [["Sequences"], []], [["Our species, 2024", "", "", ""]]]),
+    gap=st.sampled_from([[], [[]], [["", "", "", ""]]]),
+    newline=st.sampled_from(["\n", "\r\n", "\r"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_a_table_reads_the_same_however_it_was_saved(
+    saved, columns, case, delimiter, quoting, title, gap, newline, encoding
+):
+    first, second = ([row[column] for column in columns] for row in ROWS)
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator="\n")
+    writer.writerows([*title, map(case, columns), first, *gap, second, *gap])
+    path = saved(text.getvalue().replace("\n", newline).encode(encoding))
+    assert list(read_records(path)) == [("s 1", b"ACGT"), ("s2", b"ACGT")]
+    reference = read_reference(path)
+    assert (reference.lineages, reference.set_aside) == ([("Aus", row["Species"]) for row in ROWS], {})
+
+
+def test_bold_rows_may_hold_stray_quotes_and_carriage_returns(saved):
+    header = "processid\tgenus_name\tspecies_name\tsubspecies_name\tnotes\tmarkercode\tnucleotides\t\rimages\n"
+    rows = [
+        'AA1-11\tAus\tAus bus\tAus bus cus\t"unclosed\tCOI-5P\tACGT\t\r\n',
+        'AA2-11\tAus\t \t\t5" long\tCOI-5P\tACGA\t\r\n',
+        "AA3-11\tAus\tAus bus\tNone\t\tNone\tNone\t\r\n",
+    ]
+    reference = read_reference(saved(header + "".join(rows) + header))
+    assert (reference.lineages, reference.set_aside) == ([("Aus", "Aus bus cus"), ("Aus", "")], {"no sequence": 1})
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Feature ID\tTaxon\tConfidence\n#q2:types\tcategorical\tnumeric\nX1\tf__Aidae; g__Aus; s__bus\t0.9\n",
+        "X1\tAidae(100);Aus(100);Aus_bus(98);\nX2\tAidae;Aus;Aus_unclassified;\n",
+        "X1\tD_0__Aidae;D_1__Aus;D_2__Aus bus\n",
+        "X1\tAidae;Aus;Aus bus;NA;NA\n",
+        "Lineages\n\nID;Family;Genus;Species\nX1;Aidae;Aus;bus\nX1;Aidae;Aus;bus\n",
+        '"","Family","Species"\n"X1","Aidae","Aus bus"\n',
+    ],
+)
+def test_a_taxonomy_table_labels_sequences_by_id(saved, table):
+    reference = read_reference(saved(">X1;size=4 Cus dus\nACGT\n"), taxonomy=saved(table, "taxonomy"))
+    assert (reference.ids, reference.ranks) == (["X1"], ("family", "genus", "species"))
+    assert reference.lineages == [("Aidae", "Aus", "Aus bus")]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("id,species,sequence\ns1,Aus bus, 1758,ACGT\n", "line 2: 4 fields under 3 headings"),
+        ('id,species,sequence\ns1,"Aus bus,ACGT\ns2,Aus cus,ACGT\n', "line 2: a quoted field is broken"),
+        ("id,species,Species,sequence\ns1,Aus bus,Aus cus,ACGT\n", "two columns named 'species'"),
+        ("id,Art,sequence\ns1,Aus bus,ACGT\n", "column species"),
+        ("id,species,bases\ns1,Aus bus,ACGT\n", "a column named sequence"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(saved, table, message):
+    with pytest.raises(BarcodeError, match=message):
+        read_reference(saved(table))
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("X1\tAus bus\nX1\tAus cus\n", "line 2: 'X1' has a second, different lineage"),
+        ("Y1\tAus bus\n", "no id of .* such as 'X1'"),
+        (">X1\nACGT\n", "not a taxonomy table"),
+    ],
+)
+def test_a_wrong_taxonomy_table_is_refused(saved, table, message):
+    with pytest.raises(BarcodeError, match=message):
+        read_reference(saved(">X1\nACGT\n"), taxonomy=saved(table, "taxonomy"))
+
+
+def test_a_late_change_of_encoding_is_refused_only_in_a_field_that_is_used(saved):
+    top = b"id,species,sequence,collector\n" + b"s1,Aus bus,%s,Ann\n" % (b"A" * 1000) * 1100
+    assert len(read_reference(saved(top + b"s2,Aus bus,ACGT,M\xfcller\n"))) == 1101
+    with pytest.raises(BarcodeError, match="save the file as UTF-8"):
+        read_reference(saved(top + b"s2,Aus m\xfclleri,ACGT,Ann\n"))
