@@ -10,9 +10,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 def _compile(function: F, *, fastmath: bool) -> F:
     import numba
 
+    from dnabarcode.kernel_cache import KernelCache
+
     compiled = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
     with suppress(RuntimeError):  # No cache folder is writable, as in many containers: compile on each run.
-        compiled.enable_caching()
+        compiled._cache = KernelCache(function)
     return cast(F, compiled)
 
 

@@ -50,7 +50,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 def given_or_piped(path: Path | None, example: str) -> Path:
     """The path, or standard input if something is piped there; otherwise an error with a line to copy."""
-    if path is None and (sys.stdin is None or sys.stdin.isatty() or not sys.stdin.buffer.peek(1)):  # type: ignore[attr-defined]
+    if path is None and (sys.stdin is None or sys.stdin.isatty() or not sys.stdin.buffer.peek(1)):  # type: ignore[union-attr]
         raise UsageError(f"no sequences were given; try: barcode {example}")
     return path or Path("-")
 

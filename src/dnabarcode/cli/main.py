@@ -1,8 +1,5 @@
-"""The entry point, and the one place where a failure becomes a message and an exit status."""
+"""The subcommands, and the one place where a failure becomes a message and an exit status."""
 
-import os
-import signal
-import sys
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -64,8 +61,6 @@ def execute(arguments: Sequence[str]) -> int:
         application()([word for word in arguments if word != "--debug"], prog_name="barcode")
     except SystemExit as end:
         return end.code if isinstance(end.code, int) else 1
-    except KeyboardInterrupt:
-        return 130
     except Exception as error:
         if "--debug" in arguments:
             raise
@@ -82,14 +77,3 @@ def _explain(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "out of memory: use fewer --threads, or a machine with more"
     return f"unexpected {type(error).__name__}: {error} (--debug shows where)"
-
-
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A job scheduler's stop cleans up as Ctrl-C does.
-    status = execute(sys.argv[1:])
-    if status == 130:
-        Terminal().note("barcode: interrupted")
-        os._exit(status)  # Outputs are dealt with; threads still inside a kernel or a solver are not waited for.
-    sys.exit(status)

@@ -125,7 +125,7 @@ def _ungapped(read: Bases, reference: Bases, diagonal: int, positions: Array, co
         for i in range(len(ours)):
             slump = min(slump + _pair(ours[i], theirs[i]), 0)
             worst = min(worst, slump)
-        if worst < max(GAP_OPEN + GAP_EXTEND - 120 * mismatches // known, 2 * CLIP):
+        if worst < max(GAP_OPEN + GAP_EXTEND - 80 * mismatches // known, 2 * CLIP):
             return False
     for i in range(len(read)):
         positions[i] = i + diagonal if start <= i < stop else -1

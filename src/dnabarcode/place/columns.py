@@ -98,7 +98,7 @@ def _adopt(haplotypes: Sequences, numbers: Array, guides: Array, columns: Array,
     """Give each numbered haplotype the columns of its guide, if most of it aligns. Returns the matches."""
     followers = haplotypes.take(numbers)
     theirs, counts = _follow(followers, guides[:, None], haplotypes, columns)
-    for row in np.flatnonzero((counts[:, MATCHES] > 0) & (counts[:, MATCHES] >= 2 * counts[:, CLIPPED])):
+    for row in np.flatnonzero((counts[:, MATCHES] > 0) & (counts[:, MATCHES] >= 2 * counts[:, CLIPPED])).tolist():
         columns[_span(haplotypes, numbers[row])] = _extended(theirs[_span(followers, row)])
         placed[numbers[row]] = True
     return np.asarray(counts[:, MATCHES])
@@ -126,8 +126,8 @@ def _trusted(
     columns = (np.arange(len(rows.bases)) - offsets)[rows.bases != GAP].astype(np.int32)
     sites = paint(haplotypes, columns, rows.lengths.max())
     as_given = ((sites == sites[backbone]) & (sites < MISSING)).sum(axis=1)
-    agrees = as_given >= matches * (0.8 if (sites == GAP).any() else 0.98)
-    if agrees[alignable].mean() < 0.8 if alignable.any() else True:
+    agrees = as_given >= 0.8 * matches if (sites == GAP).any() else alignable & (as_given >= 0.98 * matches)
+    if agrees[alignable].sum() <= 0.8 * alignable.sum():
         return None
     columns[~np.repeat(agrees, haplotypes.lengths)] = NOWHERE
     return columns, agrees

@@ -57,7 +57,7 @@ def _power_of_two(least: int, most: int) -> int:
 @kernel
 def bucket(word: int, buckets: int) -> int:
     """A multiplicative hash. With `4 ** WORD` buckets, each word has one to itself."""
-    return (word * 0x278DDF & 4**WORD - 1) * buckets >> 2 * WORD
+    return (word * 0x278DDF & (1 << 2 * WORD) - 1) * buckets >> 2 * WORD
 
 
 @kernel

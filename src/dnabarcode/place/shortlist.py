@@ -138,7 +138,7 @@ def _podium(places: int) -> tuple[Array, Array]:
 
 
 @kernel
-def _enter(winners: Array, merits: Array, entrant: int, merit: float) -> None:
+def _enter(winners: Array, merits: Array, entrant: int | np.int64, merit: float) -> None:
     """Insert into a list kept best first, if the entrant beats its last."""
     place = len(winners)
     while place > 0 and merit > merits[place - 1]:

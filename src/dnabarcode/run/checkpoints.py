@@ -1,7 +1,6 @@
 """Finished parts of long work, kept so that a killed run can go on."""
 
 import hashlib
-import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,7 +34,10 @@ class Checkpoints:
 
     def clear(self) -> None:
         if self.folder:
-            shutil.rmtree(self.folder, ignore_errors=True)
+            for part in self.folder.glob("*.part"):
+                part.unlink()
+            with suppress(OSError):  # It was never made, or holds something that is not ours.
+                self.folder.rmdir()
 
     def _path(self, folder: Path, key: str) -> Path:
-        return folder / hashlib.sha256(f"{self.scope}/{key}".encode()).hexdigest()[:32]
+        return folder / (hashlib.sha256(f"{self.scope}/{key}".encode()).hexdigest()[:32] + ".part")

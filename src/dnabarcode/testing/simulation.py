@@ -27,13 +27,13 @@ def simulate(
     """Up to 8 families of up to 6 genera of up to 8 species, which differ about as COI's do."""
     random = np.random.default_rng(seed)
     sequences: dict[tuple[int, ...], bytes] = {(): random.choice(_DNA, length).tobytes()}
-    ids, barcodes, lineages = [], [], []
+    barcodes, lineages = [], []
     for path in product(range(families), range(genera), range(species), range(specimens)):
         for depth, rate in enumerate((0.05, 0.04, 0.025, 0.003), 1):
             if path[:depth] not in sequences:
                 sequences[path[:depth]] = mutated(sequences[path[: depth - 1]], rate, random)
         genus = _STEMS[path[0]] + _ENDINGS[path[1]]
-        ids.append(f"SIM{len(ids) + 1:04}")
         barcodes.append(sequences[path])
         lineages.append(("Simulata", f"{_STEMS[path[0]]}idae", genus, f"{genus} {_EPITHETS[path[2]]}"))
+    ids = [f"SIM{number:04}" for number in range(1, len(barcodes) + 1)]
     return Reference("simulated", RANKS, ids, barcodes, list(lineages), "simulated")

@@ -1,0 +1,87 @@
+"""The alignment kernels against a full matrix written the obvious way."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from barcodes import changed, random_dna
+from dnabarcode.place import alignment as a
+from dnabarcode.place.words import list_words, reverse_word
+from dnabarcode.sequences import coded, reverse_complement
+
+
+def codes(text):
+    return np.frombuffer(bytearray(coded(text.encode())), np.uint8)
+
+
+def aligned(read, reference):
+    read, reference = codes(read), codes(reference)
+    space, counts = a.workspace(len(read), len(reference)), np.zeros(a.COUNTS, np.int32)
+    a.mark_seeds(read, space, True)
+    a.align(read, reference, space, counts)
+    return counts, space.positions
+
+
+def plain_best_score(read, reference):
+    n, m = len(read), len(reference)
+    best = [[0] * (m + 1) for _ in range(n + 1)]
+    down, across = ([[-999] * (m + 1) for _ in range(n + 1)] for _ in range(2))
+    top = -999
+    for i in range(1, n + 1):
+        for j in range(1, m + 1):
+            x, y = read[i - 1], reference[j - 1]
+            pair = 0 if "N" in (x, y) else a.MATCH if x == y else a.MISMATCH
+            down[i][j] = max(down[i - 1][j], best[i - 1][j] + a.GAP_OPEN) + a.GAP_EXTEND
+            across[i][j] = max(across[i][j - 1], best[i][j - 1] + a.GAP_OPEN) + a.GAP_EXTEND
+            best[i][j] = max(best[i - 1][j - 1] + pair, down[i][j], across[i][j], a.CLIP)
+            top = max(top, best[i][j] + (0 if i == n or j == m else a.CLIP))
+    return top
+
+
+EDITS = st.dictionaries(st.sampled_from([35, 65, 95]), st.tuples(st.integers(0, 3), st.text("ACGTN", max_size=3)))
+
+
+@given(st.integers(0, 1000), EDITS, st.integers(0, 15), st.integers(0, 15))
+def test_finds_the_best_alignment(seed, edits, cut_read, cut_reference):
+    read = reference = random_dna(130, seed)
+    for place, (removed, added) in edits.items():
+        read = read[:place] + added + read[place + removed :]
+    read, reference = read[cut_read:], reference[: 130 - cut_reference]
+    counts, positions = aligned(read, reference)
+    assert counts[a.SCORE] == plain_best_score(read, reference)
+    pairs = [(read[i], reference[j]) for i, j in enumerate(positions) if j >= 0]
+    assert counts[a.MATCHES] == sum(x == y for x, y in pairs)
+    assert counts[a.TRANSITIONS] == sum({x, y} in ({"A", "G"}, {"C", "T"}) for x, y in pairs)
+
+
+@pytest.mark.parametrize("length", [1, 3, 30])
+def test_a_run_of_gaps_is_one_indel(length):
+    reference = random_dna(400)
+    shorter = reference[:200] + reference[200 + length :]
+    for pair in ((shorter, reference), (reference, shorter)):
+        counts, _ = aligned(*pair)
+        assert counts[[a.MATCHES, a.MISMATCHES, a.INDELS, a.GAPS]].tolist() == [400 - length, 0, 1, length]
+
+
+def test_missing_data_is_neither_match_nor_difference():
+    reference = random_dna(200)
+    counts, _ = aligned(changed(reference, {150})[:50] + "NRY" + changed(reference, {150})[53:], reference)
+    assert counts[[a.MATCHES, a.MISMATCHES, a.GAPS]].tolist() == [196, 1, 0]
+
+
+def test_an_adapter_is_clipped():
+    reference = random_dna(300)
+    counts, _ = aligned(changed(reference[:40], range(40)) + reference[40:], reference)
+    assert counts[[a.MISMATCHES, a.GAPS]].sum() <= 3
+    assert counts[a.CLIPPED] >= 30
+
+
+@given(st.text("ACGTN", max_size=40))
+def test_words_and_their_reverse_complements(text):
+    words, backward = np.zeros((2, len(text) + 1), np.int64)
+    count = list_words(codes(text), 5, words)
+    plain = [text[i : i + 5] for i in range(len(text) - 4) if "N" not in text[i : i + 5]]
+    assert words[:count].tolist() == [int(word.translate(str.maketrans("ACGT", "0123")), 4) for word in plain]
+    list_words(np.frombuffer(bytearray(reverse_complement(coded(text.encode()))), np.uint8), 5, backward)
+    assert [reverse_word(word, 5) for word in words[:count]] == backward[:count][::-1].tolist()

@@ -1,0 +1,168 @@
+"""What `classify` says, through the command."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from barcodes import changed, random_dna, read_fasta, turned, write_fasta
+from dnabarcode import api, classification
+from dnabarcode.testing import mutated
+
+CLASSIFIERS = {
+    "nearest": [],
+    "blog": ["--classifier", "blog"],
+    "svm": ["--classifier", "svm"],
+    "ensemble": ["--model", "cnn1", "--members", "2"],
+    "fused": ["--classifier", "nearest", "--classifier", "centroid"],
+}
+
+
+@pytest.fixture(scope="module", params=CLASSIFIERS)
+def db(request, barcode, example, tmp_path_factory):
+    path = tmp_path_factory.mktemp("db") / "trained.barcode"
+    outcome = barcode("train", example / "reference.fasta", "-o", path, *CLASSIFIERS[request.param])
+    assert outcome.status == 0, outcome.stderr
+    return path
+
+
+@pytest.fixture
+def call(barcode, tmp_path):
+    def call(references, *reads, options=()):
+        library = write_fasta(tmp_path / "library.fasta", references)
+        return barcode(
+            "classify", write_fasta(tmp_path / "reads.fasta", enumerate(reads)), "--db", library, *options
+        ).rows
+
+    return call
+
+
+def test_the_example_reads(barcode, example, db):
+    rows = barcode("classify", example / "reads.fasta", "--db", db).rows
+    assert [(row["id"].partition(";")[0], row["status"], row["taxon"], row["strand"]) for row in rows] == [
+        ("plain", "assigned", "Fictella alba", "+"),
+        ("reversed", "assigned", "Imaginella rubra", "-"),
+        ("with_primers", "assigned", "Imaginops nigra", "+"),
+        ("fragment", "assigned", "Simulops alba", "+"),
+        ("with_indel", "assigned", "Fictella nigra", "+"),
+        ("shared_barcode", "ambiguous", "Simulella", "+"),
+        ("new_species", "novel", "Fictops", "+"),
+        ("contaminant", "no_match", "", ""),
+    ]
+
+
+def test_reads_like_nothing_get_a_full_row(barcode, db, tmp_path):
+    reads = ["", "ACGTACGTAC", "N" * 300, "A" * 300, "AT" * 150, random_dna(400, 9)]
+    rows = barcode("classify", write_fasta(tmp_path / "reads.fasta", enumerate(reads)), "--db", db).rows
+    assert [list(row.values())[:2] for row in rows] == [[str(i), "no_match"] for i in range(len(reads))]
+    assert {value for row in rows for value in list(row.values())[2:]} == {""}
+
+
+@settings(max_examples=4)
+@given(st.randoms(use_true_random=False), st.integers(1, 2))
+def test_a_row_depends_on_nothing_but_its_read(example, db, random, threads):
+    trained, noise = api.load(db), np.random.default_rng(0)
+    reads = [mutated(record.sequence, 0.01, noise).decode() for record in api.read_records(example / "test.fasta")]
+
+    def calls(reads, threads):
+        records = [api.Record("", read.encode()) for read in reads]
+        return [call for _, call in api.classify(trained, records, run=api.Run(threads=threads))]
+
+    expected = calls(reads, 1)
+    order = random.choices(range(len(reads)), k=random.randint(1, 60))
+    flips = [random.random() < 0.5 for _ in order]
+    found = calls([turned(reads[i]) if flip else reads[i] for i, flip in zip(order, flips, strict=True)], threads)
+    assert found == [expected[i]._replace(strand="-" if flip else "+") for i, flip in zip(order, flips, strict=True)]
+
+
+def test_repeats_are_classified_once_and_forgotten_in_time(example, example_db, monkeypatch):
+    records, trained = list(api.read_records(example / "test.fasta")), api.load(example_db)
+    expected = list(api.classify(trained, records))
+    placed, place = [], api.Library.place
+    monkeypatch.setattr(api.Library, "place", lambda self, reads: placed.extend(reads) or place(self, reads))
+    monkeypatch.setattr(classification, "BATCH", 5)
+    assert list(api.classify(trained, records * 3, run=api.Run(threads=2))) == expected * 3
+    assert sorted(placed) == sorted({record.sequence for record in records})
+    monkeypatch.setattr(classification, "REMEMBERED", 4)
+    assert list(api.classify(trained, records * 3, run=api.Run(threads=2))) == expected * 3
+
+
+@pytest.mark.parametrize("classifier", ["nearest", "blog"])
+def test_training_does_not_depend_on_the_order_of_references(barcode, example, tmp_path, classifier):
+    files = []
+    for step in (1, -1):
+        reference = write_fasta(tmp_path / "reference.fasta", read_fasta(example / "reference.fasta")[::step])
+        barcode("train", reference, "-o", tmp_path / "db", "--classifier", classifier, "--threads", 1 + (step < 0))
+        files.append((tmp_path / "db").read_bytes())
+    assert files[0] == files[1]
+
+
+@pytest.mark.parametrize("copies", [1, 5])
+def test_species_that_share_a_sequence_are_ambiguous(call, example, copies):
+    references = read_fasta(example / "reference.fasta")
+    header, sequence = references[0]
+    rival = ("rival;" + header.partition(";")[2].replace("alba", "dubia"), sequence)
+    for library in ([rival, *references] + references[:1] * (copies - 1), [*references, rival]):
+        for row in call(library, sequence, changed(sequence, {200})):
+            assert (row["status"], row["taxon"], row["species"]) == ("ambiguous", "Fictella", "")
+            assert {row["best_species"], row["candidates"]} == {"Fictella alba", "Fictella dubia"}
+
+
+def test_one_stray_label_does_not_undo_a_common_haplotype(call, example):
+    references = read_fasta(example / "reference.fasta")
+    stray = (references[-1][0], references[0][1])
+    assert call([stray, *references[:1] * 40, *references], stray[1])[0]["species"] == "Fictella alba"
+
+
+def test_a_chimera_gets_one_real_lineage(example, example_db):
+    references, trained = read_fasta(example / "reference.fasta"), api.load(example_db)
+    chimeras = [
+        api.Record("", (references[0][1][:cut] + references[-1][1][cut:]).encode()) for cut in range(120, 300, 20)
+    ]
+    for _, call in api.classify(trained, chimeras):
+        assert call.status != "assigned"
+        assert call.lineage in trained.library.taxonomy.lineages
+        assert list(call.confidences) == sorted(call.confidences, reverse=True)
+
+
+def test_a_reference_known_only_to_genus_names_its_genus(call, example):
+    references = read_fasta(example / "reference.fasta")
+    lone = changed(references[0][1], range(3, 400, 9))
+    (row,) = call([*references, ("lone;tax=o:Simulata,f:Fictidae,g:Solus;", lone)], lone)
+    assert (row["taxon"], row["rank"], row["species"], row["nearest_id"]) == ("Solus", "genus", "", "lone")
+
+
+def test_one_genus_name_in_two_kingdoms_is_two_taxa(call):
+    sequence = random_dna(300)
+    references = [
+        (f"{k};tax=k:{k},g:Morus,s:Morus_{s};", sequence) for k, s in (("Plantae", "alba"), ("Animalia", "ater"))
+    ]
+    (row,) = call(references, sequence)
+    assert (row["status"], row["genus"]) == ("ambiguous", "")
+
+
+@pytest.mark.parametrize("size", [1, 2, 12])
+def test_a_tiny_library_of_single_specimens_is_sensible(call, example, size):
+    references = read_fasta(example / "reference.fasta")[::6][:size]
+    sequence = references[0][1]
+    rows = call(references, sequence, changed(sequence, {90, 300}), changed(sequence, range(5, 400, 14)))
+    assert [(row["status"], row["best_species"]) for row in rows[:2]] == [("assigned", "Fictella alba")] * 2
+    assert rows[2]["status"] == "novel"
+
+
+def test_a_library_of_one_genus_does_not_claim_a_stranger(call, example):
+    references = read_fasta(example / "reference.fasta")
+    (row,) = call(references[:18], references[-1][1])
+    assert (row["status"], row["genus"]) == ("novel", "")
+
+
+def test_the_cut_off_and_the_prior_move_the_call(call, example):
+    references = read_fasta(example / "reference.fasta")
+    read = changed(references[0][1], range(20, 400, 60))
+    chances = [
+        float(call(references, read, options=["--novel-prior", prior])[0]["best_species_probability"])
+        for prior in (0, 0.2, 0.9)
+    ]
+    assert chances[0] > 0.9 > chances[1] > chances[2]
+    ranks = [call(references, read, options=["--min-confidence", cut])[0]["rank"] for cut in (0.01, 0.95)]
+    assert ranks == ["species", "genus"]

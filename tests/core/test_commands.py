@@ -1,0 +1,101 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from barcodes import COMMAND, read_fasta, turned, write_fasta
+
+
+def process(*arguments, **options):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False, **options)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"torch", "numba", "ortools", "sklearn", "Bio", "matplotlib"}),
+        (["classify", "reads.fasta", "--db", "reference.fasta"], {"torch", "ortools", "sklearn", "Bio", "distributed"}),
+        (["rules", "test.fasta"], {"torch", "sklearn", "matplotlib"}),
+    ],
+)
+def test_commands_import_only_what_they_need(example, arguments, unwanted):
+    done = process(*arguments, cwd=example, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert done.returncode == 0, done.stderr[-500:]
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & unwanted
+
+
+def test_a_reference_and_reads_can_be_piped(example, tmp_path):
+    assert process("train", input=(example / "reference.fasta").read_text(), cwd=tmp_path).returncode == 0
+    done = process("classify", "--db", "reference.barcode", input=(example / "reads.fasta").read_text(), cwd=tmp_path)
+    assert done.stdout.count("\tassigned\t") == 5
+    assert [path.name for path in tmp_path.iterdir()] == ["reference.barcode"]
+
+
+def test_no_data_at_all_shows_a_line_to_copy():
+    done = process("train", stdin=subprocess.DEVNULL)
+    assert (done.returncode, done.stderr) == (
+        2,
+        "barcode: no sequences were given; try: barcode train reference.fasta\n",
+    )
+
+
+def test_a_closed_pipe_is_silent(example, example_db, tmp_path):
+    reads = write_fasta(tmp_path / "reads.fasta", enumerate([read_fasta(example / "reads.fasta")[0][1]] * 8000))
+    with subprocess.Popen([*COMMAND, "classify", reads, "--db", example_db], stdout=-1, stderr=-1) as running:
+        running.stdout.readline()
+        running.stdout.close()
+        assert running.stderr.read() == b""
+
+
+def test_kernels_run_where_no_cache_can_be_written():
+    script = "from dnabarcode.api import kernel\nprint(kernel(lambda x: x + 1)(1))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip() == b"2"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--classifier nope", "no classifier is called 'nope'; choose from"),
+        ("--model cnn1:nope", "no encoder is called 'nope'"),
+        ("--encoder 2mer", "nearest takes no --encoder"),
+        ("--epochs 3", "add a --model"),
+        ("--set hidden", "--set takes NAME.OPTION=VALUE"),
+        ("--set blog.beta=3", "--set names 'blog'"),
+        ("--model mlp --set mlp.width=3", "mlp has no option 'width'; it has hidden"),
+        ("--model mlp --set mlp.hidden=1.5", "mlp.hidden=1.5: expected a whole number"),
+    ],
+)
+def test_bad_options_are_usage_errors(barcode, example, tmp_path, options, message):
+    outcome = barcode("train", example / "reference.fasta", "-o", tmp_path / "db", *options.split())
+    assert outcome.status == 2
+    assert message in outcome.stderr.splitlines()[-1]
+    assert not list(tmp_path.iterdir())
+
+
+def test_info_describes_a_trained_file(barcode, example_db):
+    words = [line.split() for line in barcode("info", example_db).stdout.splitlines()]
+    assert ["references", "102"] in words
+    assert ["species", "17"] in words
+    assert words[-1][:2] == ["classifier", "nearest"]
+
+
+def test_encode_places_sequences_before_it_encodes_them(barcode, example, tmp_path):
+    records = read_fasta(example / "test.fasta")[:6]
+    reads = write_fasta(tmp_path / "reads.fasta", [*records, ("../turned", turned(records[0][1][30:]))])
+    assert barcode("encode", reads, "--encoder", "1-hot", "-o", tmp_path / "out.npz").status == 0
+    with np.load(tmp_path / "out.npz") as archive:
+        encoded = archive["encoded"]
+        assert archive["ids"][-1] == "../turned"
+    assert "".join("ACGT"[i] for i in encoded[0].argmax(axis=1)) == records[0][1]
+    assert (encoded[-1, 30:] == encoded[0, 30:]).all()
+    assert not encoded[-1, :30].any()
+
+    assert barcode("encode", reads, "--encoder", "fcgr", "-o", tmp_path / "pictures").status == 0
+    with Image.open(tmp_path / "pictures" / "7_.._turned.png") as picture:
+        assert (picture.size, picture.mode) == ((64, 64), "RGB")
+    assert barcode("encode", reads, "--encoder", "fcgr", "-o", tmp_path / "pictures").status == 2

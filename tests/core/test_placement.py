@@ -1,0 +1,97 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from barcodes import random_dna, turned
+from dnabarcode import api
+from dnabarcode.testing import mutated, simulate
+
+RUN = api.Run(threads=1)
+REFERENCE = simulate(families=3, genera=3, species=3, specimens=4)
+
+
+def library_of(sequences):
+    return api.Library.build(replace(REFERENCE, sequences=list(sequences)), RUN)
+
+
+def letters(sites):
+    return "".join(api.LETTERS[code] for code in sites)
+
+
+@pytest.fixture(scope="module")
+def library():
+    return library_of(REFERENCE.sequences)
+
+
+def test_the_nearest_hit_is_the_nearest_of_all_references(library):
+    random = np.random.default_rng(1)
+    reads = [mutated(sequence, 0.02, random) for sequence in REFERENCE.sequences]
+    table = np.array([list(sequence) for sequence in REFERENCE.sequences])
+    fewest = [(table != list(read)).sum(axis=1).min() for read in reads]
+    hits = library.place(reads).hits
+    assert np.mean(hits.mismatches[:, 0, 0] == fewest) >= 0.95
+    assert np.abs(hits.differences[:, 0, 0] - fewest).max() <= 3
+
+
+def test_a_species_with_more_haplotypes_than_a_group_is_searched_whole():
+    reference = simulate(families=1, genera=1, species=2, specimens=600, length=500)
+    library = api.Library.build(reference, RUN, columns=False)
+    hits = library.place(reference.sequences).hits
+    assert (hits.differences[:, 0, 0] == 0).all()
+    assert (hits.label[:, 1] >= 0).all()
+
+
+def test_reads_get_the_columns_of_the_library(library):
+    whole = REFERENCE.sequences[5].decode()
+    cut = next(i for i in range(100, 200) if whole[i - 1] != whole[i] != whole[i + 1])
+    reads = {
+        turned(whole): whole,
+        whole[40:250]: "N" * 40 + whole[40:250] + "N" * 50,
+        random_dna(25, 1) + whole + random_dna(25, 2): whole,
+        whole[:cut] + whole[cut + 1 :]: whole[:cut] + "-" + whole[cut + 1 :],
+        whole[:cut] + "ACGTAC" + whole[cut:]: whole,
+        random_dna(300, 3): "N" * 300,
+    }
+    placement = library.place([read.encode() for read in reads])
+    assert [letters(row) for row in placement.reads.sites] == list(reads.values())
+    assert placement.matched.tolist() == [True] * 5 + [False]
+    assert placement.reverse[:2].tolist() == [True, False]
+
+
+def test_a_short_nearest_reference_does_not_cut_a_read_short():
+    sequences = [sequence[60:220] if i < 4 else sequence for i, sequence in enumerate(REFERENCE.sequences)]
+    sites = library_of(sequences).place(REFERENCE.sequences[:1]).reads.sites
+    assert letters(sites[0]) == REFERENCE.sequences[0].decode()
+
+
+def test_an_aligned_library_keeps_its_columns():
+    rows = [
+        b"--" + each[:100] + (b"ACGT" if i < 4 else b"----") + each[100:] for i, each in enumerate(REFERENCE.sequences)
+    ]
+    library = library_of(rows)
+    assert library.columns.kept
+    assert [letters(row) for row in library.specimens().sites] == ["NN" + row[2:].decode() for row in rows]
+    assert letters(library.place([rows[0][2:]]).reads.sites[0]) == "NN" + rows[0][2:].decode()
+
+
+def test_equal_lengths_do_not_prove_alignment():
+    library = library_of(each[i % 7 : 290 + i % 7] for i, each in enumerate(REFERENCE.sequences))
+    assert not library.columns.kept
+    for row, whole in zip(library.specimens().sites, REFERENCE.sequences, strict=True):
+        assert letters(row)[10:280] == whole.decode()[10:280]
+
+
+@pytest.mark.parametrize("every", [2, 3, 50])
+def test_references_on_mixed_strands_are_put_on_one(every):
+    given = [turned(each.decode()).encode() if i % every == 0 else each for i, each in enumerate(REFERENCE.sequences)]
+    flipped = library_of(given).turned.tolist()
+    expected = [i % every == 0 for i in range(len(given))]
+    assert flipped == expected or (every == 2 and flipped == [not each for each in expected])
+
+
+def test_a_library_without_meaningful_columns_is_refused():
+    unrelated = replace(REFERENCE, sequences=[random_dna(200, i // 4).encode() for i in range(len(REFERENCE))])
+    with pytest.raises(api.BarcodeError, match=r"only \d+% of the references align.*--classifier nearest"):
+        api.train(unrelated, api.Settings(classifiers=["centroid"]), RUN)
+    assert api.train(unrelated, run=RUN).library.columns is None
