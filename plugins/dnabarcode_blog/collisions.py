@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from dnabarcode.api import MISSING, Array
+from dnabarcode.api import Array
 from dnabarcode_blog.specimens import Specimens
-from dnabarcode_blog.states import alike
+from dnabarcode_blog.states import compatible
 
 MAJORITY = 2
 """A species keeps a shared sequence if it has more than this many specimens for each of the others'."""
@@ -27,21 +27,23 @@ class Collisions:
     @classmethod
     def find(cls, specimens: Specimens, own: Array, rivals: Array, columns: Array) -> Self:
         """`own` lists rows, and `rivals` is a mask of rows."""
-        matches = [rows[rivals[rows]] for rows in (alike(specimens.sites, row, columns) for row in own)]
-        return cls(np.repeat(own, list(map(len, matches))), np.concatenate([own[:0], *matches]), columns)
+        sites = specimens.sites
+        near = compatible(sites, np.flatnonzero(rivals), columns, sites[own]) if len(own) else own
+        if not len(near):
+            return cls(near, near, columns)
+        matches = [compatible(sites, near, columns, sites[row, None]) for row in own]
+        return cls(np.repeat(own, list(map(len, matches))), np.concatenate(matches), columns)
 
     def __len__(self) -> int:
         return len(self.own)
 
     def settle(self, specimens: Specimens) -> tuple[Array, Array]:
         """The rows of the species that are set aside, and the rival rows that its formula need not exclude."""
-        rows, places = np.unique(np.concatenate([self.own, self.rival]), return_inverse=True)
-        own, rival = np.split(places, 2)
-        lengths, copies = (specimens.sites[rows][:, self.columns] != MISSING).sum(axis=1), specimens.copies[rows]
+        own, rival, lengths, copies = self.own, self.rival, specimens.lengths, specimens.copies
 
         def votes(voters: Array, matches: Array) -> Array:
             weights = copies[voters] * np.where(lengths[voters] < FRAGMENT * lengths[matches], FRAGMENT_VOTE, 1)
             return np.asarray(np.bincount(matches, weights)[matches])
 
-        lost = np.unique(self.own[votes(own, rival) <= MAJORITY * votes(rival, own)])
-        return lost, np.unique(self.rival[~np.isin(self.own, lost)])
+        lost = np.unique(own[votes(own, rival) <= MAJORITY * votes(rival, own)])
+        return lost, np.unique(rival[~np.isin(own, lost)])

@@ -71,7 +71,7 @@ def diagnose(
     ] = None,
     divergence: Annotated[
         float | None,
-        Option(min=0, max=20, help="Percent change in unsampled haplotypes; by default 1 in a species, 3 above."),
+        Option(help="Percent change in unsampled haplotypes; by default 1 in a species, 3 above."),
     ] = None,
     labels: cli.Labels,
     output: cli.Output = None,
@@ -79,6 +79,8 @@ def diagnose(
     machine: cli.Machine,
 ) -> None:
     """Write molecular diagnoses for the descriptions of species or higher taxa."""
+    if divergence is not None and not 0 <= divergence <= 20:
+        raise UsageError(f"--divergence is a percentage from 0 to 20, not {divergence:g}")
     data = cli.given_or_piped(data, "diagnose reference.fasta --taxon 'Aus bus'")
     check_outputs([output], [data, labels.taxonomy])
 

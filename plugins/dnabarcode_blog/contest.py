@@ -71,7 +71,7 @@ class Contest:
 
 def _fewest_collisions(specimens: Specimens, own: Array, rivals: Array, beta: int) -> Collisions:
     """On the best-covered columns that leave a real choice, and tell apart all that can be told apart."""
-    known = specimens.count(own).any(axis=1)
+    known = specimens.count(own).sum(axis=1) > 0
     *narrow, widest = (tier[known[tier]] for tier in specimens.tiers)
     fewest = Collisions.find(specimens, own, rivals, widest)
     tried = (Collisions.find(specimens, own, rivals, tier) for tier in narrow if 2 * beta <= len(tier) < len(widest))

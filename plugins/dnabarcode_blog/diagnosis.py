@@ -113,7 +113,7 @@ def _diagnose(alignment: Alignment, path: Lineage) -> Diagnosis:
     # A fragment of another taxon is examined if it can be: only one that would forbid any diagnosis is set aside.
     others = np.flatnonzero(~member & ~unsure)
     for columns in _fixed_columns(alignment, own, counts):
-        excluded = differences(sites[:, columns], states[columns]).any(axis=1)[others]
+        excluded = differences(sites[:, columns], states[columns])[others].any(axis=1)
         if len(columns) and (excluded | alignment.short[others]).all():
             break
     others, obstacles = others[excluded | ~alignment.short[others]], others[~excluded & ~alignment.short[others]]

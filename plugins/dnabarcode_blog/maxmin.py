@@ -12,7 +12,7 @@ from dnabarcode_blog.states import distinct_rows
 def relaxation_bound(d: Array, beta: int) -> int:
     """No choice of whole sites beats the linear relaxation, rounded down."""
     merged, _, sizes = _merged_sites(d)
-    model = model_builder.Model()
+    model = model_builder.Model()  # type: ignore[no-untyped-call]
     taken = [model.new_num_var(0, int(size)) for size in sizes]
     alpha = model.new_num_var(0, beta)
     for row in merged:

@@ -109,7 +109,7 @@ def largest_cover(own: Patterns, rivals: Bases) -> Array:
     banned = {state: model.new_bool_var("") for state in np.flatnonzero(threats.any(axis=0)).tolist()}
     covered = [model.new_bool_var("") for _ in needs]
     for threat in threats:
-        model.add_bool_or([banned[state] for state in np.flatnonzero(threat)])
+        model.add_bool_or([banned[state] for state in np.flatnonzero(threat).tolist()])
     for variable, needed in zip(covered, needs, strict=True):
         model.add_bool_and([~ban for state, ban in banned.items() if needed[state]]).only_enforce_if(variable)
     model.maximize(cp_model.LinearExpr.weighted_sum(covered, own.weights.astype(np.int64).tolist()))

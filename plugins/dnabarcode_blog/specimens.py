@@ -27,6 +27,8 @@ class Specimens:
     """The first row of each species, and then the number of rows."""
     sizes: Array
     """The specimens of each species."""
+    lengths: Array
+    """The sites observed in each row."""
     short: Array
     """Whether each row covers too few sites to have a say in the rules of others."""
     counts: Array
@@ -49,8 +51,8 @@ class Specimens:
         tiers = tuple(np.flatnonzero(variable & _well_covered(seen, total, share)) for share in TOLERANCES)
         drift = estimate_drift(_each_species(sites, copies, starts), sites.shape[1])
         sizes, absence = np.add.reduceat(copies, starts[:-1]), (seen.max() - seen) / max(total, 1)
-        by_column = np.ascontiguousarray(sites.T)
-        return cls(sites, by_column, species, copies, starts, sizes, short, counts, absence, tiers, drift)
+        by_column, lengths = np.ascontiguousarray(sites.T), (sites != MISSING).sum(axis=1)
+        return cls(sites, by_column, species, copies, starts, sizes, lengths, short, counts, absence, tiers, drift)
 
     def rows_of(self, species: int) -> Array:
         return np.arange(self.starts[species], self.starts[species + 1])

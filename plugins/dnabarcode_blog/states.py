@@ -43,11 +43,15 @@ def tally(by_column: Bases, columns: Array, tables: Array, offsets: Array | None
     return sums
 
 
-def alike(sites: Bases, row: int, columns: Array) -> Array:
-    """The rows that show no difference from this one at these columns."""
-    same = np.ones(len(sites), np.bool_)
-    _strike_unlike(sites, sites[row], columns[sites[row, columns] != MISSING], same)
-    return np.flatnonzero(same)
+def compatible(sites: Bases, rows: Array, columns: Array, patterns: Bases) -> Array:
+    """Those of the rows that, at each of these columns, show no difference from at least one of the patterns."""
+    states = patterns[:, columns]
+    telling = (states != MISSING).all(axis=0)
+    allowed = np.tile(~OBSERVED, (telling.sum(), 1))
+    allowed[np.arange(len(allowed)), states[:, telling]] = True
+    kept = np.ones(len(rows), np.bool_)
+    _strike(sites, rows, columns[telling], allowed, kept)
+    return np.asarray(rows[kept])
 
 
 @kernel
@@ -68,9 +72,9 @@ def _tally(by_column: Bases, columns: Array, tables: Array, offsets: Array, sums
 
 
 @kernel
-def _strike_unlike(sites: Bases, pattern: Bases, columns: Array, same: Array) -> None:
-    for row in range(len(sites)):
-        for column in columns:
-            if sites[row, column] != pattern[column] and sites[row, column] != MISSING:
-                same[row] = False
+def _strike(sites: Bases, rows: Array, columns: Array, allowed: Array, kept: Array) -> None:
+    for number, row in enumerate(rows):
+        for i, column in enumerate(columns):
+            if not allowed[i, sites[row, column]]:
+                kept[number] = False
                 break
