@@ -54,7 +54,7 @@ def earlier(tmp_path):
 
 def command(*arguments, limit=""):
     """The command line of a process that first sets a limit on itself."""
-    script = f"from resource import *; from dnabarcode.cli.main import main\n{limit}\nmain()"
+    script = f"from resource import *; from dnabarcode.__main__ import main\n{limit}\nmain()"
     return [sys.executable, "-B", "-c", script, *map(str, arguments)]
 
 

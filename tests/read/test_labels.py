@@ -66,6 +66,11 @@ def test_a_real_name_survives(labelled, name):
     assert labelled(f"X1|{name}", f"X2;tax=g:Aus,s:{name};").lineages == [("Aus", name)] * 2
 
 
+def test_a_library_of_numbered_morphospecies_alone_keeps_them(labelled):
+    assert labelled("X1|Aus_sp1", "X2|Aus sp. 2").lineages == [("Aus", "Aus sp1"), ("Aus", "Aus sp. 2")]
+    assert labelled("X1|Aus sp.", "X2|Cus sp.").ranks == ("genus",)
+
+
 def test_a_lone_word_among_binomials_is_a_genus_and_a_family_is_not(labelled):
     reference = labelled("X1|Aus bus", "X2|Aus", "X3|Cus", "X4|Aidae", "X5|Diptera sp. 3", "X6|A17")
     assert reference.lineages == [("Aus", "Aus bus"), ("Aus", ""), ("Cus", ""), ("", "A17")]

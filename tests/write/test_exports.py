@@ -101,3 +101,9 @@ def test_the_command_writes_each_format(barcode, example, example_db, format):
     outcome = barcode("classify", example / "reads.fasta", "--db", example_db, "--format", format)
     assert outcome.status == 0
     assert "Fictella alba" in outcome.stdout.replace("_", " ")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_unreadable_file_sends_nothing_down_a_pipe(barcode, example_db, tmp_path, format):
+    outcome = barcode("classify", tmp_path / "missing.fasta", "--db", example_db, "--format", format)
+    assert (outcome.status, outcome.stdout) == (1, "")

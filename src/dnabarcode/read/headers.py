@@ -25,14 +25,19 @@ class Convention(NamedTuple):
     """What was assumed, if such a header can be read in another way."""
 
 
+# `++` and `*+` never give back what they took, which keeps a long header from costing its length squared.
 _ID = r"(?P<id>[^|]*+)"
 _TAG = r"(?:gnl|ref|gb|gi|emb|dbj|lcl)\|"
 _SPECIES = rf"\s*+(?P<species>{BINOMIAL}[^|]*+)"
 _LABEL = rf"(?!{KNOWN}(?:\||$))(?P<species>[^|]*+)"
 _MARKER = rf"(?:\|(?:[^|]*+\|)?(?P<marker>{KNOWN})(?:\||$))?"
 _NAME = rf"(?:{BINOMIAL}|[A-Z][._] ?[a-z]{{3}})"
+_NO_PLACE_OR_ACCESSION = r"(?![A-Z][a-z]+\b|[A-Z_]+\d{5})[\w.-]++"
 _BOLD_RANKS = "".join(f"(?P<{rank}>[^,]*+)," for rank in (*LINNAEAN[:5], "subfamily"))
 _REST_IS_ID = "the words after the species' name were taken for the specimen's, not for a lineage within the species"
+
+DADA2 = Convention("DADA2", r"(?P<lineage>(?:[^\s;=|\d]++;|[^\s;=|]++;(?:[^;=]*+;){4})[^=]*+)$")
+"""The one convention whose headers hold no id."""
 
 CONVENTIONS = (
     Convention("SINTAX", r"(?P<id>[^;]*+)(?:;[^;]*+)*?; ?tax=(?P<lineage>[^;]*+)"),
@@ -59,7 +64,7 @@ CONVENTIONS = (
         "id and lineage",
         r"(?=[^\s;]*\d)(?P<id>[^\s;]+)[\s|;]\s*+(?P<lineage>(?:cellular )?[^\s;=\d|]++(?:_\d++)?;[^=]++)$",
     ),
-    Convention("DADA2", r"(?P<lineage>(?:[^\s;=|\d]++;|[^\s;=|]++;(?:[^;=]*+;){4})[^=]*+)$"),
+    DADA2,
     Convention("NCBI", rf"(?:gi\|\d++\|)?[a-z]{{2,3}}\|{_ID}\|[^\s|]*+ (?P<description>{_NAME}.*)"),
     Convention("gnl|Species|id", rf"{_TAG}{_SPECIES}(?:\|{_ID})?"),
     Convention("gb|id|Species", rf"{_TAG}{_ID}\|{_SPECIES}"),
@@ -67,7 +72,7 @@ CONVENTIONS = (
     Convention("gb|id|Species", rf"{_TAG}{_ID}\|{_LABEL}$"),
     Convention(
         "BOLD",
-        rf"(?P<id>[A-Z][A-Z\d]++-\d\d)\|{_LABEL}\|(?P<marker>{KNOWN}|(?![A-Z][a-z]+\b|[A-Z_]+\d{{5}})[\w.-]++)(?:\|[^|]*+)?$",
+        rf"(?P<id>[A-Z][A-Z\d]++-\d\d)\|{_LABEL}\|(?P<marker>{KNOWN}|{_NO_PLACE_OR_ACCESSION})(?:\|[^|]*+)?$",
     ),
     Convention("id|Species", rf"{_ID}\|{_SPECIES}{_MARKER}"),
     Convention("id|marker|Species", rf"{_ID}\|(?P<marker>{KNOWN})\|{_SPECIES}"),

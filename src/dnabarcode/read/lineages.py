@@ -21,6 +21,7 @@ from dnabarcode.read.records import Lineage
 from dnabarcode.read.source import excerpt
 
 _MOST_HOMONYMS = 50
+_NUMBERED = re.compile(r" sp\.? ?\d{1,4}$")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ def resolve(labels: Sequence[Fields], keep_interim: bool) -> Resolved:
     taxa = [_cleaned(ranker.names(fields)) for fields in labels]
     respelt = _respell(taxa)
     _find_genera(taxa)
+    # With no described species to be mistaken for, `Aus sp1` and `Aus sp2` are what the library is there to tell.
+    keep_interim = keep_interim or all(_NUMBERED.search(names["species"]) for names in taxa if "species" in names)
     interim = [
         names.pop("species") if not keep_interim and is_interim(names.get("species", "")) else "" for names in taxa
     ]
@@ -45,9 +48,9 @@ def resolve(labels: Sequence[Fields], keep_interim: bool) -> Resolved:
     ranks = tuple(rank for rank in RANKS if rank in used)
     lineages = [tuple([names.get(rank, "") for rank in ranks]) for names in taxa]
     filled = fill_gaps(lineages)
-    return Resolved(
-        ranks, [filled[each] for each in lineages], interim, [ranker.note, respelt, _homonyms(filled.values())]
-    )
+    codes = "The labels name no genus, so each was read as a species." if ranks == ("species",) else ""
+    notes = [ranker.note, respelt, codes, _homonyms(filled.values())]
+    return Resolved(ranks, [filled[each] for each in lineages], interim, notes)
 
 
 def fill_gaps(lineages: Iterable[Lineage]) -> dict[Lineage, Lineage]:

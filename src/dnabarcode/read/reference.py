@@ -9,7 +9,7 @@ from pathlib import Path
 from dnabarcode.errors import BarcodeError, UsageError
 from dnabarcode.read.entries import INVALID, Fields, dna, fault_in, is_protein
 from dnabarcode.read.formats import read_entries
-from dnabarcode.read.headers import CONVENTIONS, Convention, parse_header, users_convention
+from dnabarcode.read.headers import CONVENTIONS, DADA2, Convention, parse_header, users_convention
 from dnabarcode.read.lineages import resolve
 from dnabarcode.read.markers import choose_markers
 from dnabarcode.read.names import higher_name
@@ -118,17 +118,13 @@ class _Specimens:
             raise BarcodeError(f"{self.source} has no usable record ({reasons})")
         ids, numbers = [self.ids[index] for index in kept], [self.numbers[index] for index in kept]
         interim = [(id, name) for id, number in zip(ids, numbers, strict=True) if (name := resolved.interim[number])]
-        names = Counter[str]()
-        for convention, count in self.conventions.items():
-            if convention:
-                names[convention.name] += count
         return Reference(
             self.source,
             resolved.ranks,
             ids,
             [self.sequences[index] for index in kept],
             [resolved.lineages[number] for number in numbers],
-            convention=" and ".join(sorted(names, key=lambda name: (-names[name], name))),
+            convention=" and ".join(sorted({convention.name for convention in self.conventions if convention})),
             set_aside=set_aside,
             interim=dict(sorted(interim)),
             notes=tuple(filter(None, [mixed, *self._doubts(), *resolved.notes, *_notes(ids, interim)])),
@@ -152,7 +148,7 @@ def _label(
     if own and own.keys() != {"marker"} and conventions is CONVENTIONS:
         return _GENBANK if "unranked" in own else _TABLE, own | {"id": header}
     convention, fields = parse_header(header, conventions)
-    if convention and not fields.get("id") and convention.name != "DADA2":
+    if convention and not fields.get("id") and convention is not DADA2:
         fields["id"] = id_in(header)
     return convention, fields
 

@@ -26,9 +26,10 @@ def write_qiime2(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
         names = zip(prefixes, call.lineage[: call.depth], strict=False)
         return f"{quoted('; '.join(prefix + name.replace(';', '_') for prefix, name in names))}\t{call.confidence:.4f}"
 
+    lines = rendered(rows, columns)
     out.write("Feature ID\tTaxon\tConfidence\n")
     copies: dict[str, int] = {}
-    for record, rest in rendered(rows, columns):
+    for record, rest in lines:
         id = name = one_line(record.id)
         while id in copies:
             copies[name] += 1
@@ -62,9 +63,10 @@ def write_dada2(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
         names = dict(zip(ranks, call.lineage[: call.depth], strict=False))
         return "\t".join(quoted(names.get(rank) or names.get(_STAND_INS.get(rank, "")) or "NA") for rank in LINNAEAN)
 
+    lines = rendered(rows, columns)
     out.write("\t".join(["Sequence", *map(str.capitalize, LINNAEAN)]) + "\n")
     written: set[bytes] = set()
-    for record, rest in rendered(rows, columns):
+    for record, rest in lines:
         if (key := blake2b(record.sequence, digest_size=16).digest()) not in written:
             written.add(key)
             out.write(f"{record.sequence.decode()}\t{rest}\n")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from numbers import Integral, Real
 from typing import TextIO
 
@@ -37,9 +38,10 @@ def write_table(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
         lineage, candidates = names(call.lineage[: call.depth]), cell("; ".join(call.candidates))
         return f"{call.status}\t{answer}\t{lineage}\t{guess}\t{candidates}\t{evidence}\n"
 
+    lines = rendered(rows, columns)
     header = ["id", "status", "taxon", "rank", "confidence", *ranks, "best_species", "best_species_probability"]
     out.write(_line([*header, "candidates", "nearest_id", "identity", "overlap", "strand"]))
-    for record, rest in rendered(rows, columns):
+    for record, rest in lines:
         out.write(f"{_cell(record.id)}\t{rest}")
 
 
@@ -50,9 +52,13 @@ def write_rows(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def rendered(rows: Rows, render: Callable[[Call], str]) -> Iterator[tuple[Record, str]]:
-    """Each record with the text of its call, which repeated reads share."""
+    """Each record with the text of its call, which repeated reads share.
+
+    The first is fetched at once, so that a file that cannot be read fails before a header goes down a pipe.
+    """
     render = lru_cache(maxsize=_REMEMBERED)(render)
-    return ((record, render(call)) for record, call in rows)
+    lines = ((record, render(call)) for record, call in rows)
+    return chain(list(islice(lines, 1)), lines)
 
 
 def one_line(text: str) -> str:
