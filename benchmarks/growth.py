@@ -1,13 +1,14 @@
 """Large libraries and read sets, evolved from real ones.
 
-    growth.py REFERENCE FOLDER --references 1000000
+    growth.py library REFERENCE FOLDER REFERENCES [SEED]
+    growth.py reads SEQUENCES FILE READS DISTINCT [SEED]
 
-writes reference.fasta, queries.fasta and truth.tsv, with a species for every ten references. New genera and species
+The first writes reference.fasta, queries.fasta and truth.tsv, with a species for every ten references. New genera and species
 descend from the real ones. Each site changes as often as it differs between real relatives, to the bases that real
 relatives have there, so codon structure and base composition are kept.
 """
 
-import argparse
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -105,10 +106,5 @@ def write_reads(source: Path, path: Path, count: int, distinct: int, seed: int =
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("reference", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--references", type=int, default=100_000)
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    grow(arguments.reference, arguments.folder, arguments.references, arguments.seed)
+    job, source, target, *numbers = sys.argv[1:]
+    {"library": grow, "reads": write_reads}[job](Path(source), Path(target), *map(int, numbers))

@@ -8,10 +8,9 @@ The libraries are grown from REFERENCE (see growth.py), and kept in the folder f
 import argparse
 import csv
 import re
-import sys
 from pathlib import Path
 
-from timing import BARCODE, timed
+from timing import BARCODE, make_library, sintax, timed
 
 
 def top1(guesses: dict[str, str], folder: Path) -> float:
@@ -33,13 +32,9 @@ def measure_barcode(folder: Path) -> None:
 
 
 def measure_sintax(folder: Path) -> None:
-    db, out = folder / "db.udb", folder / "out.sintax"
-    print("  makeudb:", timed("vsearch", "--makeudb_usearch", folder / "reference.fasta", "--dbmask", "none", "--output", db))
-    options = "--strand", "both", "--randseed", 1, "--tabbedout", out
-    cost = timed("vsearch", "--sintax", folder / "queries.fasta", "--db", db, *options)
+    cost = sintax(folder / "reference.fasta", folder / "queries.fasta", out := folder / "out.sintax")
     guesses = dict(re.findall(r"^(\S+)\t\S*,s:([^(]+)", out.read_text(), re.MULTILINE))
     print(f"  sintax: {cost}; top1 {top1(guesses, folder):.2f}", flush=True)
-    db.unlink()
 
 
 if __name__ == "__main__":
@@ -52,8 +47,7 @@ if __name__ == "__main__":
     for size in arguments.sizes:
         folder = arguments.scratch / str(size)
         if not (folder / "truth.tsv").exists():
-            # In a process of its own, since a child's peak memory starts from its parent's.
-            timed(sys.executable, Path(__file__).with_name("growth.py"), arguments.reference, folder, "--references", size)
+            make_library(arguments.reference, folder, size)
         print(f"{size:,} references")
         measure_barcode(folder)
         if not arguments.no_sintax:

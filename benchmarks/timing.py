@@ -30,3 +30,22 @@ def timed(*command: object) -> Cost:
             log.seek(0)
             raise SystemExit(f"{log.read()[-2000:]}\n{command} failed")
     return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+def sintax(reference: Path, reads: Path, output: Path) -> Cost:
+    """The cost of SINTAX's search alone, on two threads."""
+    db = output.with_suffix(".udb")
+    timed("vsearch", "--makeudb_usearch", reference, "--dbmask", "none", "--output", db)
+    options = "--strand", "both", "--randseed", 1, "--threads", 2, "--tabbedout", output
+    cost = timed("vsearch", "--sintax", reads, "--db", db, *options)
+    db.unlink()
+    return cost
+
+
+def make_library(source: Path, folder: Path, references: int) -> None:
+    """Inputs are made in a process of their own, since a child's peak memory starts from its parent's."""
+    timed(sys.executable, Path(__file__).with_name("growth.py"), "library", source, folder, references)
+
+
+def make_reads(source: Path, path: Path, count: int, distinct: int) -> None:
+    timed(sys.executable, Path(__file__).with_name("growth.py"), "reads", source, path, count, distinct)

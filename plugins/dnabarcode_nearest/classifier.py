@@ -59,31 +59,34 @@ def _choice(hits: Hits, species: int) -> tuple[dict[str, Term], Array]:
     Trained files keep their weights by these names: add terms, but never change what a name means.
     """
     offered = (hits.label >= 0) & (hits.label < species)
-    distances = hits.nearest_specimens()
-    distance = distances[:, :, 0]
+    specimens, distance = hits.nearest_specimens(), hits.cautious_distance[:, :, 0]
     best = np.where(offered, distance, FAR).min(axis=1, keepdims=True)
-    site = 1 / hits.span[:, :1, 0]
+    site = 1 / hits.span[:, :, 0].max(axis=1, keepdims=True)
+    copies = (hits.copies * np.exp(np.minimum(hits.distance[:, :, :1] - hits.distance, 0) / site[:, :, None])).sum(
+        axis=2
+    )
 
     def behind(farther: Array, nearer: Array, sites: float) -> Array:
         return np.log((farther + sites * site) / (nearer + sites * site))
 
     def backup(nth: int) -> Array:
-        return np.where(distances[:, :, nth] < FAR, behind(distances[:, :, nth], distance, 1), 0)
+        return np.where(specimens[:, :, nth] < FAR, behind(specimens[:, :, nth], specimens[:, :, 0], 1), 0)
 
+    # Leaving a specimen out takes one from the right species' counts, which would teach that fewer is better.
+    # So the weights of counts are held near their priors.
     for_species = {
-        "behind": Term(behind(distance, best, 1), -3, 1.5),
-        "far behind": Term(behind(distance, best, 8), -3, 1.5),
-        "behind at all": Term(distance > best + site / 2, -0.5, 0.7),
-        "second specimen": Term(backup(1), -0.3, 0.5),
-        "third specimen": Term(backup(2), -0.1, 0.5),
-        # Leaving a specimen out takes one from the right species' small counts, so those weights stay near the prior.
-        "copies": Term(np.log(np.maximum(hits.copies[:, :, 0], 1)), 0.6, 0.03),
-        "few specimens": Term(np.log(np.clip(hits.specimens, 1, 4)), 0.4, 0.1),
-        "many specimens": Term(np.log(np.maximum(hits.specimens / 4, 1)), 0, 0.3),
-        "support": Term(np.log(hits.support + 0.3), 0.3, 0.5),
-        "overlap": Term(np.log(hits.span[:, :, 0] * site), 2, 1.5),
-        "indels": Term(np.log1p(hits.indels[:, :, 0]), 0, 0.7),
-        "long gaps": Term(np.log1p(hits.gaps[:, :, 0] - hits.indels[:, :, 0]), 0, 0.5),
+        "behind": Term(behind(distance, best, 1), -2, 1),
+        "far behind": Term(behind(distance, best, 8), -3, 1),
+        "just behind": Term(np.minimum((distance - best) / site, 1), -1, 0.5),
+        "second specimen": Term(backup(1), -0.2, 0.1),
+        "third specimen": Term(backup(2), -0.1, 0.1),
+        "copies": Term(np.log(np.maximum(copies, 1)), 0.3, 0.03),
+        "support": Term(np.log(hits.support + 0.3), 0.5, 0.15),
+        "few specimens": Term(np.log(np.clip(hits.specimens, 1, 4)), 0.3, 0.1),
+        "many specimens": Term(np.log(np.maximum(hits.specimens / 4, 1)), -0.1, 0.1),
+        "overlap": Term(np.log(hits.span[:, :, 0] * site), 1, 1),
+        "indels": Term(np.log1p(hits.indels[:, :, 0]), 0, 0.5),
+        "long gaps": Term(np.log1p(hits.gaps[:, :, 0] - hits.indels[:, :, 0]), 0, 0.3),
     }
     for_none = {"none": Term(np.ones_like(best), -5, 1.5), "none by distance": Term(np.log1p(100 * best), 1, 0.7)}
     terms = {name: _padded(term, 0, 1) for name, term in for_species.items()}

@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from dnabarcode.read.sequences import read_records
     from dnabarcode.trained import Trained, load, save
     from dnabarcode.training import train
+    from dnabarcode.write import report
 else:
     _LAZY = {
         "Audit": "audit.inspection:Audit",
@@ -59,6 +60,7 @@ else:
         "Placement": "place.library:Placement",
         "read_reference": "read.reference:read_reference",
         "read_records": "read.sequences:read_records",
+        "report": "write.report",
         "Trained": "trained:Trained",
         "load": "trained:load",
         "save": "trained:save",
@@ -133,6 +135,7 @@ __all__ = [
     "nest",
     "read_records",
     "read_reference",
+    "report",
     "save",
     "softmax",
     "text_output",

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from dnabarcode import __version__
+from dnabarcode.cli.audit import audit
 from dnabarcode.cli.classify import classify
 from dnabarcode.cli.encode import encode
 from dnabarcode.cli.evaluate import evaluate
@@ -17,7 +18,7 @@ from dnabarcode.cli.train import train
 from dnabarcode.errors import BarcodeError
 from dnabarcode.plugin.registry import Registry
 
-COMMANDS = (train, classify, evaluate, encode, info, plugins)
+COMMANDS = (train, classify, evaluate, audit, encode, info, plugins)
 
 
 def _print_version(wanted: bool) -> None:
@@ -58,7 +59,7 @@ def application() -> typer.Typer:
 def execute(arguments: Sequence[str]) -> int:
     """Run one command line, and return its exit status."""
     try:
-        application()([word for word in arguments if word != "--debug"], prog_name="barcode")
+        application()([word for word in arguments if word != "--debug"], prog_name="barcode", obj=arguments)
     except SystemExit as end:
         return end.code if isinstance(end.code, int) else 1
     except Exception as error:

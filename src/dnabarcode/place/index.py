@@ -28,9 +28,11 @@ class Index(NamedTuple):
     sketches: Array
     sketch_sizes: Array
     """The number of bits set in each sketch."""
+    copies: Array
+    """The specimens that have each haplotype."""
 
 
-def build_index(haplotypes: Sequences, labels: Array) -> Index:
+def build_index(haplotypes: Sequences, labels: Array, copies: Array) -> Index:
     """Index haplotypes that are sorted by label."""
     place_in_label = np.arange(len(labels)) - np.searchsorted(labels, labels)
     group_starts = np.append(np.flatnonzero(place_in_label % GROUP == 0), len(labels))
@@ -47,7 +49,7 @@ def build_index(haplotypes: Sequences, labels: Array) -> Index:
     sketches = np.zeros((len(labels), max(width, 8)), np.uint64)
     _sketch_all(*arguments, sketches)
     sizes = np.bitwise_count(sketches).sum(axis=1, dtype=np.int32)
-    return Index(group_starts, labels[group_starts[:-1]], bucket_starts, postings, sketches, sizes)
+    return Index(group_starts, labels[group_starts[:-1]], bucket_starts, postings, sketches, sizes, copies)
 
 
 def _power_of_two(least: int, most: int) -> int:

@@ -43,7 +43,6 @@ class Library:
     taxonomy: Taxonomy
     haplotypes: Sequences
     haplotype_labels: Array
-    copies: Array
     ids: Sequences
     """For each haplotype, the first of its specimens' ids in sorted order, as UTF-8."""
     index: Index
@@ -66,9 +65,8 @@ class Library:
                 haplotypes, first, haplotype_of = _distinct(reference, labels, turned)
             advance(1)
             ids = Sequences.of([reference.ids[specimen].encode() for specimen in first])
-            index = build_index(haplotypes, labels[first])
-            copies = np.bincount(haplotype_of).astype(np.int32)
-            library = cls(taxonomy, haplotypes, labels[first], copies, ids, index, None, haplotype_of, turned)
+            index = build_index(haplotypes, labels[first], np.bincount(haplotype_of).astype(np.int32))
+            library = cls(taxonomy, haplotypes, labels[first], ids, index, None, haplotype_of, turned)
             advance(2)
             if not columns:
                 return library
@@ -92,6 +90,10 @@ class Library:
                 f"sites; use --classifier {DEFAULT_CLASSIFIER}, an encoder that needs no columns "
                 "(see `barcode plugins`), or the references of one smaller group"
             )
+
+    @property
+    def copies(self) -> Array:
+        return self.index.copies
 
     @cached_property
     def longest(self) -> int:
@@ -166,7 +168,7 @@ class Library:
         return Reads(reads, self.columns.inherited(reads, hits, self.haplotypes), hits)
 
     def state(self) -> tuple[Arrays, dict[str, Any]]:
-        arrays = {"labels": self.haplotype_labels, "copies": self.copies} | nest("index", self.index._asdict())
+        arrays = {"labels": self.haplotype_labels} | nest("index", self.index._asdict())
         arrays |= nest("haplotypes", vars(self.haplotypes)) | nest("ids", vars(self.ids))
         values: dict[str, Any] = {"ranks": self.taxonomy.ranks, "lineages": self.taxonomy.lineages}
         if self.columns:
@@ -180,7 +182,6 @@ class Library:
             Taxonomy(tuple(values["ranks"]), tuple(map(tuple, values["lineages"]))),
             Sequences(**unnest("haplotypes", arrays)),
             arrays["labels"],
-            arrays["copies"],
             Sequences(**unnest("ids", arrays)),
             Index(**unnest("index", arrays)),
             Columns(arrays["columns"], values["width"], arrays["placed"], values["kept_columns"])

@@ -27,7 +27,7 @@ class Hits:
     specimens: Array
     """The specimens that the library has of this label."""
     support: Array
-    """About how many of the label's haplotypes lie within a difference or two of the read."""
+    """About how many of the label's specimens lie within a difference or two of the read."""
     haplotype: Array
     copies: Array
     """The specimens of this label that have the haplotype."""
@@ -66,15 +66,20 @@ class Hits:
         """Differences for each site, and `FAR` where there is no haplotype."""
         return np.where(self.haplotype < 0, FAR, np.minimum(self.differences / self.span, FAR))
 
+    @cached_property
+    def cautious_distance(self) -> Array:
+        """The distance plus its standard error, for a hit that covers less of the read than another does."""
+        widest = np.where(self.copies > 0, self.span, 1).max(axis=(1, 2), keepdims=True)
+        doubt = np.sqrt((self.differences + 0.25) * np.maximum(1 - self.span / widest, 0)) / self.span
+        return np.asarray(np.minimum(self.distance + doubt, FAR))
+
     def take(self, rows: Array) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def ranked(self, slots: int = SLOTS, depth: int = DEPTH) -> Self:
-        """The nearest first, less the haplotypes that have no copies. A short overlap has to be nearer to win."""
+        """The nearest first, less the haplotypes that have no copies."""
         absent = self.copies <= 0
-        span = self.span
-        widest = np.where(absent, 1, span).max(axis=(1, 2), keepdims=True)
-        key = np.where(absent, np.inf, (self.differences + 0.5 * widest / span) / span)
+        key = np.where(absent, np.inf, self.cautious_distance)
         order = np.lexsort((self.label, key.min(axis=2)))[:, :slots]
         rows = np.arange(len(key))[:, None]
         inner = np.argsort(key[rows, order], axis=2, kind="stable")[:, :, :depth]
@@ -88,7 +93,7 @@ class Hits:
     def without(self, haplotypes: Array, labels: Array) -> Self:
         """As if one specimen of each read's own haplotype, of the given label, were not in the library."""
         copies = self.copies - (self.haplotype == haplotypes[:, None, None])
-        support = np.maximum(self.support - (copies < np.minimum(self.copies, 1)).any(axis=2), 0)
+        support = np.maximum(self.support - (copies < self.copies).any(axis=2), 0)
         specimens = self.specimens - (self.label == labels[:, None])
         return replace(self, copies=copies, support=support, specimens=specimens).ranked()
 

@@ -128,7 +128,7 @@ def _rank_group(index: Index, group: int, bits: Array, size: int, best: Array, m
         if merit > merits[-1]:
             _enter(best, merits, haplotype, merit)
         if small - shared < 6 * FADING and contained > 0.5:
-            support += np.exp((shared - small) / FADING)
+            support += index.copies[haplotype] * np.exp((shared - small) / FADING)
     return support
 
 

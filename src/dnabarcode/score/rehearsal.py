@@ -23,14 +23,14 @@ def rehearse(names: Sequence[str], library: Library, run: Run) -> dict[str, Weig
     random = np.random.default_rng(run.settings.seed)
     data = library.training_set()
     held = _hold_out(data.species, data.copies, random)
-    left = data.copies - np.bincount(held, minlength=len(data.copies))
+    left = data.copies - np.bincount(held, minlength=len(data.copies)).astype(np.int32)
     kept = np.flatnonzero(left)
     data = replace(data, reads=data.reads.take(kept), species=data.species[kept], copies=left[kept], rehearsal=True)
 
     whole = [library.haplotypes[number] for number in held]
     sequences = Sequences.of([each.tobytes() for each in whole + [fragment(each, random) for each in whole[::4]]])
     truth = library.haplotype_labels[np.append(held, held[::4])]
-    remaining = replace(library, copies=np.append(left, library.copies[len(left) :]))
+    remaining = replace(library, index=library.index._replace(copies=np.append(left, library.copies[len(left) :])))
     hits = remaining.neighbours(sequences, run).ranked()
     matched = np.flatnonzero(hits.label[:, 0] >= 0)
     hits, truth = hits.take(matched), truth[matched]
