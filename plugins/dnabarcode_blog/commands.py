@@ -26,6 +26,7 @@ def rules(
     output: cli.Output = None,
     predictions: Annotated[Path | None, Option(help="Also write a table of the test specimens.")] = None,
     json_path: cli.Json = None,
+    report: cli.Report,
     seed: cli.Seed = Settings.seed,
     machine: cli.Machine,
 ) -> None:
@@ -37,7 +38,8 @@ def rules(
     if not testing.wanted and (predictions or testing.repeats != 1):
         raise UsageError("--predictions and --repeats need a test: add --test, --split or --folds")
     data = cli.given_or_piped(data, "rules reference.fasta --beta 20")
-    check_outputs([output, predictions, json_path], [data, testing.test, labels.taxonomy])
+    inputs = [data, testing.test, labels.taxonomy]
+    check_outputs([output, predictions, json_path, report.path], inputs)
     piped = sum(str(path) == "-" for path in (output, predictions, json_path))
     if piped > 1:
         raise UsageError("only one of --output, --predictions and --json can be standard output")
@@ -58,6 +60,10 @@ def rules(
         with text_output(output) as out:
             write_rows(out, *rule_tables.formula_table(study))
     rule_tables.summarise(study, run.monitor)
+    if report.path:
+        from dnabarcode_blog.page import rules_page
+
+        report.write(rules_page(study), inputs)
 
 
 def diagnose(

@@ -9,6 +9,8 @@ import numpy as np
 from dnabarcode.arrays import Array
 from dnabarcode.audit.distances import Ruler
 from dnabarcode.audit.survey import Survey
+from dnabarcode.place.reads import FAR
+from dnabarcode.read.ranks import RANKS
 from dnabarcode.run.run import Run
 
 CONSPECIFIC = 0.02
@@ -21,6 +23,7 @@ ESTRANGED = 0.08
 """A barcode this far from all the rest of its species is hardly of that species."""
 SAMPLE = 128
 """The most haplotypes of a species that one suspect is compared with."""
+FAMILY_OR_ABOVE = RANKS[: RANKS.index("family") + 1]
 
 
 class Suspect(NamedTuple):
@@ -31,13 +34,14 @@ class Suspect(NamedTuple):
     """The nearest haplotype of the rival species."""
     distance: float
     own_distance: float | None
-    """To the nearest specimen of its own species that is not close by."""
+    """To the nearest specimen of its own species that is not close by, if any aligns."""
     reason: str
 
 
 class _Spread(NamedTuple):
     """The distances from a suspect to the specimens of one species."""
 
+    haplotypes: Array
     distances: Array
     specimens: Array
 
@@ -116,7 +120,8 @@ class _Inquiry:
         else:
             return None
         witness, distance = int(self.witness[haplotype]), float(self.distance[haplotype])
-        return Suspect(haplotype, likelier, witness, distance, float(far.min()) if len(far) else None, reason)
+        own_distance = float(far.min()) if (far < FAR).any() else None
+        return Suspect(haplotype, likelier, witness, distance, own_distance, reason)
 
     def _intrusion(self, haplotype: int, label: int, rival: int, own: _Spread) -> str:
         """Why the haplotype belongs to the rival species, if it does."""
@@ -124,17 +129,29 @@ class _Inquiry:
         witnesses, company = max(theirs.within(reach), 1), max(own.within(reach), self.company[haplotype])
         if witnesses < OUTNUMBERED * company or not len(theirs.distances):
             return ""
-        beside = f"beside {witnesses:,.0f} of the other species and {company:,.0f} of its own"
-        if elsewhere := own.specimens.sum() - own.within(reach):
-            # Of two neighbours that are both away from their species, the one that is farther from home is wrong.
-            stray = elsewhere > company and own.median > theirs.median
-            return f"{beside}, which has {elsewhere:,.0f} elsewhere" if stray else ""
-        # With nothing else to show where its species lies, it may just share a barcode; but families do not.
-        lineages = self.ruler.library.taxonomy.lineages
-        differ = [a and b and a != b for a, b in zip(lineages[label][-3:], lineages[rival][-3:], strict=True)]
-        if witnesses > 1 and len(differ) == 3 and differ[0] and lineages[label][-2] != lineages[rival][-2]:
-            return f"{beside}, across a difference of {self.ruler.library.taxonomy.ranks[-3]}"
+        beside = f"lies with {witnesses:,.0f} of the other species and {company:,.0f} of its own"
+        home = (own.distances > reach) & self._more_credible(own.haplotypes, haplotype)
+        if (elsewhere := own.specimens[home].sum()) > company and own.median > theirs.median:
+            return f"{beside}, which has {elsewhere:,.0f} elsewhere"
+        # With nothing to show where its species lies, it may just share a barcode; but families do not.
+        if witnesses > 1 and self.distance[haplotype] <= MARGIN and (rank := self._gulf(label, rival)):
+            return f"{beside}, although they differ in {rank}"
         return ""
+
+    def _more_credible(self, others: Array, haplotype: int) -> Array:
+        """Whether each of some haplotypes of its species has the better claim to the name."""
+        kinship = np.minimum(self.survey.kinship[[haplotype, *others]], len(self.ruler.library.taxonomy.ranks) - 1)
+        settled = (self.company[others] > 0) | ~(self.distance[others] <= self.distance[haplotype])
+        return np.asarray((kinship[1:] > kinship[0]) | ((kinship[1:] == kinship[0]) & settled))
+
+    def _gulf(self, label: int, rival: int) -> str:
+        """The highest rank, of family or above, at which two labels of different genera differ."""
+        taxonomy = self.ruler.library.taxonomy
+        ours, theirs = (dict(zip(taxonomy.ranks, taxonomy.lineages[each], strict=True)) for each in (label, rival))
+        if ours.get("genus") == theirs.get("genus"):
+            return ""
+        ranks = (rank for rank in taxonomy.ranks if rank in FAMILY_OR_ABOVE)
+        return next((rank for rank in ranks if "" != ours[rank] != theirs[rank] != ""), "")
 
     def _spread(self, haplotype: int, label: int) -> _Spread:
         library = self.ruler.library
@@ -144,8 +161,11 @@ class _Inquiry:
         members = members[::step]
         specimens = (library.copies[members] - (members == haplotype)) * step
         distances = self.ruler.between(haplotype, members)
+        if self.survey.kinship[haplotype] < len(library.taxonomy.ranks) - 1:
+            # Among strangers, a failure to align with a whole barcode tells of distance, not of another stretch.
+            distances[np.isnan(distances) & (self.ruler.lengths[members] >= 1.5 * self.ruler.least_span)] = FAR
         known = np.isfinite(distances) & (specimens > 0)
-        return _Spread(distances[known], specimens[known])
+        return _Spread(members[known], distances[known], specimens[known])
 
     def _likelier_taxon(self, haplotype: int, label: int) -> str:
         """The classifier's answer, unless the label says the same."""

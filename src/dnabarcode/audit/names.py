@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from dnabarcode.audit.findings import Finding
 from dnabarcode.read.names import genus_of, is_interim
@@ -34,7 +35,7 @@ def conflicting_lineages(reference: Reference) -> Iterator[Finding]:
     parents: dict[tuple[int, str], dict[str, list[Lineage]]] = defaultdict(lambda: defaultdict(list))
     for lineage in sorted(sizes):
         names = [(level, name) for level, name in enumerate(lineage) if name]
-        for (above, parent), taxon in zip(names, names[1:], strict=False):
+        for (above, parent), taxon in pairwise(names):
             parents[taxon][f"{reference.ranks[above]} {parent}"].append(lineage)
 
     for (level, name), places in sorted(parents.items()):

@@ -17,13 +17,14 @@ class Terminal(Monitor):
 
     def __init__(self) -> None:
         self._bars: Progress | None = None
+        self._watched = sys.stderr.isatty()  # Asked once: while a bar shows, rich stands in for standard error.
 
     def note(self, message: str) -> None:
         print(one_line(message), file=sys.stderr)
 
     @contextmanager
     def progress(self, description: str, total: float | None) -> Iterator[Advance]:
-        if not sys.stderr.isatty():
+        if not self._watched:
             yield lambda amount: None
             return
         bars = self._bars = self._bars or _bars()
@@ -53,13 +54,17 @@ def _bars() -> "Progress":
     )
 
 
-def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], file: TextIO | None = None) -> None:
-    """A short table for the eye, on standard error unless told otherwise. Numbers are set to the right."""
+def show_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], file: TextIO | None = None, *, apart: bool = False
+) -> None:
+    """A short table for the eye, on standard error unless told otherwise. `apart` puts a blank line above it."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
 
     rows, file = list(rows), file or sys.stderr
+    if apart:
+        print(file=file)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(header))
     for number, title in enumerate(header):
         numeric = all(isinstance(row[number], int | float) for row in rows)
