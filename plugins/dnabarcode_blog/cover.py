@@ -22,8 +22,8 @@ def shortest_cover(excludes: Array, risk: Callable[[Array], Array], spare: int =
 
     Every rival must be excluded by some literal. `risk` judges covers, given as `[cover, literal number]`.
     """
-    excludes = excludes[distinct_rows(excludes)[0]]
-    excludes = excludes[np.argsort(excludes.sum(axis=1), kind="stable")]
+    first = distinct_rows(bits := np.packbits(excludes, axis=1))[0]
+    excludes = excludes[first[np.argsort(np.bitwise_count(bits[first]).sum(axis=1), kind="stable")]]
     found = list(islice((covers for covers in _beam(excludes) if len(covers)), spare + 1))
     shortest, proven = _shortened(excludes, found[0][0])
     found = [shortest[None], *(covers for covers in found if covers.shape[1] <= len(shortest) + spare)]
@@ -55,10 +55,10 @@ def _shortened(excludes: Array, cover: Array) -> tuple[Array, bool]:
 
 def _beam(excludes: Array) -> Iterator[Array]:
     """Covers of one literal, then of two, and so on. A partial cover grows by each way to exclude its hardest rival."""
-    spares = np.packbits(~excludes.T, axis=1)
-    partial, left = np.zeros((1, 0), np.int64), np.packbits(np.ones((1, len(excludes)), np.bool_), axis=1)
+    passed = _words(~excludes.T)
+    partial, left = np.zeros((1, 0), np.int64), _words(np.ones((1, len(excludes)), np.bool_))
     while True:
-        rivals = np.unpackbits(left, axis=1)
+        rivals = np.unpackbits(left.view(np.uint8), axis=1).view(np.bool_)
         ways = excludes[rivals.argmax(axis=1)] | ~rivals.any(axis=1, keepdims=True)
         np.put_along_axis(ways, partial, False, axis=1)
         parent, literal = np.nonzero(ways)
@@ -66,8 +66,14 @@ def _beam(excludes: Array) -> Iterator[Array]:
             return
         partial = np.sort(np.column_stack([partial[parent], literal]), axis=1)
         new = distinct_rows(partial.astype(">i4"))[0]
-        partial, left = partial[new], left[parent[new]] & spares[literal[new]]
+        partial, left = partial[new], left[parent[new]] & passed[literal[new]]
         remaining = np.bitwise_count(left).sum(axis=1)
         yield partial[remaining == 0]
         best = np.argsort(remaining, kind="stable")[:WIDTH]
         partial, left = partial[best], left[best]
+
+
+def _words(bits: Array) -> Array:
+    """Each row packed into 64-bit words."""
+    packed = np.packbits(np.pad(bits, ((0, 0), (0, -bits.shape[1] % 64))), axis=1)
+    return np.ascontiguousarray(packed).view(np.uint64)

@@ -111,9 +111,10 @@ def _diagnose(alignment: Alignment, path: Lineage) -> Diagnosis:
     states = counts.argmax(axis=1).astype(np.uint8)
 
     # A fragment of another taxon is examined if it can be: only one that would forbid any diagnosis is set aside.
-    others = np.flatnonzero(~member & ~unsure)
+    others, consensus = np.flatnonzero(~member & ~unsure), np.where(counts.any(axis=1), states, np.uint8(MISSING))
+    unlike = differences(sites, consensus)
     for columns in _fixed_columns(alignment, own, counts):
-        excluded = differences(sites[:, columns], states[columns])[others].any(axis=1)
+        excluded = (unlike & np.isin(np.arange(len(states)), columns)).any(axis=1)[others]
         if len(columns) and (excluded | alignment.short[others]).all():
             break
     others, obstacles = others[excluded | ~alignment.short[others]], others[~excluded & ~alignment.short[others]]
@@ -130,13 +131,16 @@ def _diagnose(alignment: Alignment, path: Lineage) -> Diagnosis:
     if len(obstacles) or not len(others):
         return diagnosis
 
-    columns = columns[differences(sites[others][:, columns], states[columns]).any(axis=0)]
+    columns = columns[unlike[others].any(axis=0)[columns]]
     taxa = taxonomy.taxa[alignment.labels[others], len(path) - 1]
     groups = np.where(taxa < 0, len(taxonomy.lineages) + alignment.labels[others], taxa)
     usual = DIVERGENCE if len(path) == len(taxonomy.ranks) else HIGHER_DIVERGENCE
     changes = transitions(alignment.counts, (usual if alignment.divergence is None else alignment.divergence) / 100)
-    exposure = Exposure.of(states[columns], sites[others][:, columns], changes[columns], groups, copies[others])
-    relatives = _closest(alignment, np.where(counts.any(axis=1), states, MISSING), others, groups, len(path))
+    exposure = Exposure.of(
+        states[columns], sites[others].take(columns, axis=1), changes[columns], groups, copies[others]
+    )
+    compared = ((sites != MISSING) & (consensus != MISSING)).sum(axis=1, dtype=np.int32)[others]
+    relatives = _closest(alignment, unlike.sum(axis=1, dtype=np.int32)[others] / compared, others, groups, len(path))
 
     def combination(chosen: Array, robustness: float) -> Combination:
         at = np.sort(columns[chosen]).tolist()
@@ -175,11 +179,8 @@ def _lengthened(exposure: Exposure, sites: Array, seed: int) -> tuple[Array, flo
     return next(each for each in tried if each[1] >= best - 2)
 
 
-def _closest(alignment: Alignment, consensus: Bases, others: Array, groups: Array, depth: int) -> dict[str, Array]:
-    """The rows of the taxa of the same rank that come nearest to the consensus, by name."""
-    sites = alignment.sites[others]
-    compared = ((sites != MISSING) & (consensus != MISSING)).sum(axis=1)
-    distance = differences(sites, consensus).sum(axis=1) / compared
+def _closest(alignment: Alignment, distance: Array, others: Array, groups: Array, depth: int) -> dict[str, Array]:
+    """The rows of the taxa of the same rank that have the nearest sequences, by name."""
     nearest: dict[str, Array] = {}
     for row in np.argsort(distance, kind="stable"):
         name = next(filter(None, reversed(alignment.taxonomy.lineages[alignment.labels[others[row]]][:depth])), "")

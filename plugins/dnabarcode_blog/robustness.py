@@ -58,8 +58,9 @@ class Exposure:
         into = np.where(OBSERVED, changes[sites, :, states], 1).astype(np.float32)
         loss = 1 - changes[sites, states, states] ** HAPLOTYPES
         share = copies / np.bincount(taxon, copies)[taxon]
+        matching = np.array([chances.take(column) for chances, column in zip(into, others.T, strict=True)])
         worth = np.where(states == GAP, GAP_WORTH, 1)
-        return cls(differences(others, states), into[sites[:, None], others.T], loss, taxon, share, worth)
+        return cls(differences(others, states), matching, loss, taxon, share, worth)
 
     def robustness(self, sites: Array, seed: int) -> float:
         """The percentage of data sets survived. Losses are drawn; the chance of a match is then worked out exactly."""

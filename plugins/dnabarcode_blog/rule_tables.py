@@ -82,7 +82,8 @@ def summarise(study: Study, monitor: Monitor) -> None:
     troubled = sorted((rule for rule in rules if rule.status != "separated"), key=lambda rule: rule.status)
     for rule in troubled[:SHOWN]:
         trouble = "cannot be separated" if rule.status == "inseparable" else "is only partly separated"
-        cause = f" from {listed(rule.collides_with)}" if rule.collides_with else ": too few sites are known"
+        where = " at the shared sites" * study.options.shared_sites
+        cause = f" from {listed(rule.collides_with)}{where}" if rule.collides_with else ": too few sites are known"
         say(f"{rule.species} {trouble}{cause}.")
     if len(troubled) > SHOWN:
         say(f"The table names {len(troubled) - SHOWN:,} more such species.")

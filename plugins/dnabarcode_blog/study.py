@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -152,6 +152,7 @@ def study_rules(reference: Reference, options: Options, protocol: Protocol | Non
 
     trials = []
     if protocol and protocol.test is not None:
+        protocol = replace(protocol, repeats=1)  # Nothing is drawn, so a repeat would say the same.
         _, given = next(protocol.splits(reference, seed))
         test = _placed(given, library, run)
         whole = fit(reference)

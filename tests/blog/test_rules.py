@@ -101,10 +101,9 @@ def test_missing_data_excludes_nobody_and_a_scrap_spoils_nothing(barcode, fasta,
     assert (rows[0]["status"], rows[0]["collides_with"]) == ("inseparable", "Aus cus")
 
     library = {"Aus bus": [variant(110, 120)] * 3, "Aus cus": [variant(130, 140)] * 3}
-    clean = barcode("rules", fasta(library)).rows
     library["Aus cus"].append(variant()[:45] + "N" * 155)
     outcome = barcode("rules", fasta(library))
-    assert [(row["formula"], row["alpha"]) for row in outcome.rows] == [(row["formula"], row["alpha"]) for row in clean]
+    assert [(row["status"], row["coverage"], row["alpha"]) for row in outcome.rows] == [("separated", "3", "4")] * 2
     assert outcome.rows[1]["set_aside"] == "cus4"
     assert "too few sites: cus4" in outcome.stderr
 

@@ -74,7 +74,7 @@ def test_site_selection_is_optimal_even_from_a_poor_start_on_few_rows(seed, shar
 
 def test_an_unfinished_search_is_not_called_optimal():
     specimens = random_specimens(np.random.default_rng(0), species=40, each=1, width=60)
-    hasty = Options(effort=0)
+    hasty = Options(ratio=1.5, effort=0)
     found = selection.select_sites(specimens, [Contest.of(specimens, 0, hasty)], hasty, 1)
     assert found.alpha < found.bound
     assert not found.optimal
