@@ -86,6 +86,7 @@ def _choice(hits: Hits, species: int) -> tuple[dict[str, Term], Array]:
         "many specimens": Term(np.log(np.maximum(hits.specimens / 4, 1)), -0.1, 0.1),
         "overlap": Term(np.log(hits.span[:, :, 0] * site), 1, 1),
         "indels": Term(np.log1p(hits.indels[:, :, 0]), 0, 0.5),
+        "doubtful": Term(hits.doubtful[:, :, 0] - hits.doubtful[:, :1, 0], -1.5),
         "long gaps": Term(np.log1p(hits.gaps[:, :, 0] - hits.indels[:, :, 0]), 0, 0.3),
     }
     for_none = {"none": Term(np.ones_like(best), -5, 1.5), "none by distance": Term(np.log1p(100 * best), 1, 0.7)}

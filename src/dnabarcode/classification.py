@@ -50,11 +50,11 @@ class _Job:
         return type(self), (self.trained, self.policy, self.run)
 
 
-def _call_batch(job: _Job, sequences: list[bytes]) -> list[Call]:
-    if not sequences:
+def _call_batch(job: _Job, reads: list[Record]) -> list[Call]:
+    if not reads:
         return []
     library = job.trained.library
-    placement = library.place(sequences)
+    placement = library.place([read.sequence for read in reads], [read.doubts for read in reads])
     return decide(library, job.trained.novelty, placement, job.panel.score(placement), job.policy)
 
 
@@ -63,17 +63,17 @@ class _Batch:
     records: list[Record]
     answers: list[_Answer]
     fresh: list[_Answer]
-    """The answers that this batch works out, one for each of `sequences`."""
-    sequences: list[bytes]
+    """The answers that this batch works out, one for each of `reads`."""
+    reads: list[Record]
 
 
 def _stream(job: _Job, records: Iterable[Record], run: Run) -> Iterator[tuple[Record, Call]]:
     waiting: deque[_Batch] = deque()
 
-    def submitted() -> Iterator[list[bytes]]:
+    def submitted() -> Iterator[list[Record]]:
         for batch in _batches(records):
             waiting.append(batch)
-            yield batch.sequences
+            yield batch.reads
 
     for calls in run.map(_call_batch, job, submitted()):
         batch = waiting.popleft()
@@ -88,11 +88,11 @@ def _batches(records: Iterable[Record]) -> Iterator[_Batch]:
     old: dict[bytes, _Answer] = {}
     batch, bases = _Batch([], [], [], []), 0
     for record in records:
-        key = blake2b(record.sequence, digest_size=16).digest()
+        key = blake2b(record.sequence + record.doubts, digest_size=16).digest()
         if (answer := young.get(key)) is None:
             if (answer := old.get(key)) is None:
                 batch.fresh.append(answer := [])
-                batch.sequences.append(record.sequence)
+                batch.reads.append(record)
             young[key] = answer
             if len(young) == REMEMBERED:
                 young, old = {}, young

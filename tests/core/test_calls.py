@@ -79,7 +79,7 @@ def test_repeats_are_classified_once_and_forgotten_in_time(example, example_db, 
     records, trained = list(api.read_records(example / "test.fasta")), api.load(example_db)
     expected = list(api.classify(trained, records))
     placed, place = [], api.Library.place
-    monkeypatch.setattr(api.Library, "place", lambda self, reads: placed.extend(reads) or place(self, reads))
+    monkeypatch.setattr(api.Library, "place", lambda self, reads, _: placed.extend(reads) or place(self, reads))
     monkeypatch.setattr(classification, "BATCH", 5)
     assert list(api.classify(trained, records * 3, run=api.Run(threads=2))) == expected * 3
     assert sorted(placed) == sorted({record.sequence for record in records})
@@ -154,6 +154,17 @@ def test_a_library_of_one_genus_does_not_claim_a_stranger(call, example):
     references = read_fasta(example / "reference.fasta")
     (row,) = call(references[:18], references[-1][1])
     assert (row["status"], row["genus"]) == ("novel", "")
+
+
+def test_errors_at_poor_qualities_are_not_novelty(barcode, example, example_db, tmp_path):
+    errors = range(7, 400, 20)
+    read = changed(read_fasta(example / "reference.fasta")[0][1], errors)
+    poor = "".join("+" if i in errors else "I" for i in range(400))
+    reads = [(read, "I" * 400), (read, poor), (turned(read), poor[::-1]), (read, "!" * 400)]
+    (tmp_path / "reads.fastq").write_text("".join(f"@read\n{bases}\n+\n{quality}\n" for bases, quality in reads))
+    rows = barcode("classify", tmp_path / "reads.fastq", "--db", example_db).rows
+    sure, unsure = ("novel", "95.00", "400"), ("assigned", "100.00", "380")
+    assert [(row["status"], row["identity"], row["overlap"]) for row in rows] == [sure, unsure, unsure, sure]
 
 
 def test_the_cut_off_and_the_prior_move_the_call(call, example):

@@ -101,19 +101,20 @@ def test_a_fasta_file_reads_the_same_however_it_was_saved(saved, records, spelli
     for id, sequence in records:
         lines += [f">{id} a remark", *(spelling(sequence[at : at + width]) for at in range(0, len(sequence), width))]
     path = saved((newline.join(lines) + newline * finished).encode(encoding))
-    assert list(read_records(path)) == [(id, sequence.encode()) for id, sequence in records]
+    assert list(read_records(path)) == [(id, sequence.encode(), b"") for id, sequence in records]
 
 
 @given(st.lists(st.tuples(IDS, SEQUENCES), min_size=1, max_size=5), st.sampled_from(["\n", "\r\n", "\r"]))
 def test_fastq_keeps_every_record_empty_ones_too(saved, records, newline):
     text = "".join(f"@{id}\n{sequence}\n+\n{'@' * len(sequence)}\n" for id, sequence in records)
-    assert list(read_records(saved(text.replace("\n", newline)))) == [(id, each.encode()) for id, each in records]
+    assert list(read_records(saved(text.replace("\n", newline)))) == [(id, each.encode(), b"") for id, each in records]
 
 
 def test_records_survive_the_seams_between_blocks(saved):
     records = [Record(f"r{number}", b"ACGT"[: number % 5]) for number in range(150_000)]
     assert (
-        list(read_records(saved(b"".join(b">%s\r\n%s\r\n" % (id.encode(), each) for id, each in records)))) == records
+        list(read_records(saved(b"".join(b">%s\r\n%s\r\n" % (id.encode(), each) for id, each, _ in records))))
+        == records
     )
 
 

@@ -33,7 +33,7 @@ def test_a_table_reads_the_same_however_it_was_saved(
     writer = csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator="\n")
     writer.writerows([*title, map(case, columns), first, *gap, second, *gap])
     path = saved(text.getvalue().replace("\n", newline).encode(encoding))
-    assert list(read_records(path)) == [("s 1", b"ACGT"), ("s2", b"ACGT")]
+    assert list(read_records(path)) == [("s 1", b"ACGT", b""), ("s2", b"ACGT", b"")]
     reference = read_reference(path)
     assert (reference.lineages, reference.set_aside) == ([("Aus", row["Species"]) for row in ROWS], {})
 

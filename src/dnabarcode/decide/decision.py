@@ -90,7 +90,7 @@ def _share_ties(taxonomy: Taxonomy, hits: Hits, scores: Scores) -> tuple[Scores,
     def of_guess(values: Array) -> Array:
         return np.take_along_axis(values, slot, 1)
 
-    differences, span = hits.differences[:, :, 0], hits.span[:, :, 0]
+    differences, span = hits.differences[:, :, 0] + hits.doubtful[:, :, 0], hits.span[:, :, 0]
     copies = (hits.copies * (hits.differences == hits.differences[:, :, :1])).sum(axis=2)
     tied = (
         (differences == of_guess(differences)) & (span >= 0.98 * of_guess(span)) & (STRAY * copies > of_guess(copies))

@@ -22,7 +22,7 @@ REACH = 200
 """The longest shift of diagonal that the band follows."""
 MARGIN = 7
 
-SCORE, MATCHES, MISMATCHES, TRANSITIONS, INDELS, GAPS, CLIPPED = range(COUNTS := 7)
+SCORE, MATCHES, MISMATCHES, TRANSITIONS, INDELS, GAPS, CLIPPED, DOUBTFUL = range(COUNTS := 8)
 _NEVER = -(1 << 28)
 
 

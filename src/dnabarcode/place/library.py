@@ -130,19 +130,23 @@ class Library:
     def id_of(self, haplotype: int) -> str:
         return self.ids[haplotype].tobytes().decode()
 
-    def place(self, sequences: Sequence[bytes]) -> Placement:
-        """Place upper-case DNA."""
+    def place(self, sequences: Sequence[bytes], doubts: Sequence[bytes] = ()) -> Placement:
+        """Place upper-case DNA. A base marked in `doubts` (see `Record`) helps to align, but is not evidence."""
         # A read and its reverse complement are searched as the same sequence, so that they break ties alike.
         forward = [coded(sequence) for sequence in sequences]
         chosen = [min(codes, reverse_complement(codes)) for codes in forward]
         swapped = np.array([one is not other for one, other in zip(forward, chosen, strict=True)], np.bool_)
         reads = Sequences.of(chosen)
-        reverse, hits = self.search(reads)
+        unsure = np.zeros(len(reads.bases), np.uint8)
+        for flags, codes, start, swap in zip(doubts, chosen, reads.offsets.tolist(), swapped.tolist(), strict=False):
+            if len(flags) == len(codes):
+                unsure.data[start : start + len(flags)] = flags[::-1] if swap else flags
+        reverse, hits = self.search(reads, unsure)
         return Placement(self.with_sites(reads, hits), hits, reverse ^ swapped)
 
-    def search(self, reads: Sequences, *, spare: bool = False) -> tuple[Array, Hits]:
+    def search(self, reads: Sequences, unsure: Array, *, spare: bool = False) -> tuple[Array, Hits]:
         """Which reads were reversed (they are turned round in place), and their hits."""
-        reverse, support, found, counts = search(self.index, self.haplotypes, self.longest, reads, spare=spare)
+        reverse, support, found, counts = search(self.index, self.haplotypes, self.longest, reads, unsure, spare=spare)
         label = self.haplotype_labels[found.max(axis=2)]
         copies = np.where(found < 0, 0, self.copies[found])
         hits = Hits(label, self.sizes[label], support, found, copies, *np.moveaxis(counts, 3, 0))
@@ -153,7 +157,7 @@ class Library:
 
         def nearest(library: Library, start: int) -> Hits:
             batch = references.take(np.arange(start, min(start + BATCH, len(references))))
-            return library.search(batch, spare=True)[1]
+            return library.search(batch, np.zeros_like(batch.bases), spare=True)[1]
 
         parts = []
         with run.monitor.progress("Comparing references", len(references)) as advance:

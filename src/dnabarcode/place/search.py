@@ -4,7 +4,19 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
-from dnabarcode.place.alignment import CLIPPED, COUNTS, MATCHES, SCORE, Workspace, align, mark_seeds, workspace
+from dnabarcode.place.alignment import (
+    CLIPPED,
+    COUNTS,
+    DOUBTFUL,
+    MATCHES,
+    MISMATCHES,
+    SCORE,
+    TRANSITIONS,
+    Workspace,
+    align,
+    mark_seeds,
+    workspace,
+)
 from dnabarcode.place.index import Index
 from dnabarcode.place.reads import DEPTH, SLOTS
 from dnabarcode.place.shortlist import shortlist
@@ -21,7 +33,7 @@ SURE_SLOTS = 3
 
 
 def search(
-    index: Index, haplotypes: Sequences, longest: int, reads: Sequences, *, spare: bool
+    index: Index, haplotypes: Sequences, longest: int, reads: Sequences, unsure: Array, *, spare: bool
 ) -> tuple[Array, Array, Array, Array]:
     """For each read, whether it is reversed, the support of each slot, its haplotypes, and their alignments' counts.
 
@@ -41,7 +53,7 @@ def search(
     found[far] = -1
     counts = np.zeros((*found.shape, COUNTS), np.int32)
     space = workspace(reads.lengths.max(initial=0), longest)
-    _align_all(reads.bases, reads.offsets, reverse, haplotypes.bases, haplotypes.offsets, space, found, counts)
+    _align_all(reads.bases, reads.offsets, unsure, reverse, haplotypes.bases, haplotypes.offsets, space, found, counts)
     return reverse, support, found, counts
 
 
@@ -55,6 +67,7 @@ def is_homologous(counts: Array) -> bool:
 def _align_all(
     bases: Bases,
     offsets: Array,
+    unsure: Array,
     reverse: Array,
     library: Bases,
     starts: Array,
@@ -63,19 +76,35 @@ def _align_all(
     counts: Array,
 ) -> None:
     for number in range(len(found)):
-        read = bases[offsets[number] : offsets[number + 1]]
+        read, flags = bases[offsets[number] : offsets[number + 1]], unsure[offsets[number] : offsets[number + 1]]
+        doubted = np.nonzero(flags)[0]
         if reverse[number]:
             _turn(read)
+            for i in range(len(doubted)):
+                doubted[i] = len(read) - 1 - doubted[i]
         varied = _is_varied(read)
         mark_seeds(read, space, True)
         for slot in range(found.shape[1]):
             for i in range(found.shape[2]):
                 haplotype, hit = found[number, slot, i], counts[number, slot, i]
                 if haplotype >= 0 and varied:
-                    align(read, library[starts[haplotype] : starts[haplotype + 1]], space, hit)
+                    reference = library[starts[haplotype] : starts[haplotype + 1]]
+                    align(read, reference, space, hit)
+                    _discount(read, reference, doubted, space.positions, hit)
                 if not is_homologous(hit):
                     found[number, slot, i] = -1
         mark_seeds(read, space, False)
+
+
+@kernel
+def _discount(read: Bases, reference: Bases, doubted: Array, positions: Array, counts: Array) -> None:
+    """Count doubtful bases as missing data, or the errors of a poor run would pass for new species."""
+    for i in doubted:
+        if positions[i] >= 0 and (read[i] | reference[positions[i]]) < MISSING:
+            change = read[i] ^ reference[positions[i]]
+            counts[MISMATCHES if change else MATCHES] -= 1
+            counts[TRANSITIONS] -= change == 2
+            counts[DOUBTFUL] += change != 0
 
 
 @kernel

@@ -13,7 +13,7 @@ def placed_together(records: Sequence[Record], source: str, run: Run, *, columns
     """The records oriented and aligned to one another, as if each were a species of one library."""
     if not any(record.sequence for record in records):
         raise BarcodeError(f"{source} has no sequences")
-    ids, sequences = map(list, zip(*records, strict=True))
+    ids, sequences = [record.id for record in records], [record.sequence for record in records]
     library = Library.build(
         Reference(source, ("id",), ids, sequences, [(each or "-",) for each in ids]), run, columns=columns
     )

@@ -32,7 +32,7 @@ def read_genbank(source: Source) -> Iterator[Entry]:
                 "species": record.annotations.get("organism", ""),
                 "marker": marker_in(record.description),
             }
-            yield record.id, str(record.seq) if record.seq.defined else "", fields
+            yield record.id, str(record.seq) if record.seq.defined else "", fields, ""
             lines = []
     if lines:
         raise BarcodeError(f"{source.label} is cut short: its last GenBank record does not end in //")
@@ -44,7 +44,7 @@ def read_trace(source: Source) -> Iterator[Entry]:
         record = SeqIO.read(io.BytesIO(source.readall()), "abi")
         good = best_stretch(record.letter_annotations["phred_quality"])
     named = re.fullmatch(r"(?i)(.+)\.ab[1i](\.\w+)?", Path(source.label).name)
-    yield "_".join((named[1] if named else record.id).split()), str(record.seq[good]), None
+    yield "_".join((named[1] if named else record.id).split()), str(record.seq[good]), None, ""
 
 
 def best_stretch(qualities: Sequence[int]) -> slice:
@@ -70,7 +70,7 @@ def read_nexus(source: Source) -> Iterator[Entry]:
         rows = [(name, str(nexus.matrix[name])) for name in nexus.taxlabels]
     for name, letters in rows:
         # Biopython renames a repeated name, which here is a second specimen of a species.
-        yield re.sub(r"\.copy\d*$", "", name), letters.translate(symbols), None
+        yield re.sub(r"\.copy\d*$", "", name), letters.translate(symbols), None, ""
 
 
 def read_phylip(source: Source) -> Iterator[Entry]:
@@ -86,7 +86,7 @@ def read_phylip(source: Source) -> Iterator[Entry]:
     if not fitting:
         raise BarcodeError(f"{source.label} is not valid PHYLIP with {count} rows of {length} sites: save it as FASTA")
     for name, letters in min(fitting, key=lambda rows: sum(INVALID in dna(letters) for _, letters in rows)):
-        yield name, letters, None
+        yield name, letters, None, ""
 
 
 @contextmanager

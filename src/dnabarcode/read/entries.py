@@ -3,11 +3,14 @@
 Fields = dict[str, str]
 """What a file says of a specimen, as written: names by rank, a `lineage` in one string, a `marker`."""
 
-Entry = tuple[str, str, Fields | None]
-"""A header, the letters as written, and the fields. Where a format has fields, the header is just the id."""
+Entry = tuple[str, str, Fields | None, str]
+"""A header, the letters as written, the fields, and any qualities. Where there are fields, the header is the id."""
 
 INVALID = ord("!")
 
+LEAST_QUALITY = 20
+
+_POOR = bytes(byte - 33 < LEAST_QUALITY for byte in range(256))
 _MEANINGS = dict(zip("ACGTRYKMSWBDHVNUXI?-.~", "ACGTRYKMSWBDHVNTNNN---", strict=True))
 _BASES = bytes(ord(_MEANINGS.get(chr(byte).upper(), "!")) if byte < 128 else INVALID for byte in range(256))
 
@@ -17,6 +20,12 @@ def dna(letters: str) -> bytes:
     if not letters.isascii():
         letters = "".join(letters.split()).replace("\ufeff", "").encode("ascii", "namereplace").decode()
     return letters.encode().translate(_BASES, b" \t\n\r")
+
+
+def doubts(qualities: str, length: int) -> bytes:
+    """1 for each base of poor quality. Empty if there is none, or if most are, as in a file of dummy qualities."""
+    flags = qualities.strip().encode("ascii", "replace").translate(_POOR)
+    return flags if len(flags) == length and 0 < 2 * flags.count(1) <= length else b""
 
 
 def fault_in(letters: str) -> str:

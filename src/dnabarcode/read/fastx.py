@@ -22,9 +22,9 @@ def read_fasta(source: Source) -> Iterator[Entry]:
         *records, pending = (pending + block).replace("\ufeff", "").split("\n>")
         for record in records:
             header, _, letters = record.partition("\n")
-            yield header, letters, None
+            yield header, letters, None, ""
     header, _, letters = pending.partition("\n")
-    yield header, letters, None
+    yield header, letters, None, ""
 
 
 def read_fastq(source: Source) -> Iterator[Entry]:
@@ -38,4 +38,4 @@ def read_fastq(source: Source) -> Iterator[Entry]:
                 f"{source.label}: the FASTQ record {excerpt(header.strip())} is damaged or cut short:"
                 " expected four lines, with one quality for each base"
             )
-        yield header[1:], letters, None
+        yield header[1:], letters, None, quality

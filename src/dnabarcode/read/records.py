@@ -13,6 +13,8 @@ class Record(NamedTuple):
 
     id: str
     sequence: bytes
+    doubts: bytes = b""
+    """Empty, or a byte for each base: 1 where the sequencer was unsure of it."""
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ class _Specimens:
     """A header without a label, to show."""
 
     def read(self, path: Path | str, conventions: Sequence[Convention], table: dict[str, Fields] | None) -> None:
-        for header, letters, own in read_entries(path):
+        for header, letters, own, _ in read_entries(path):
             convention, fields = _label(header, own, conventions, table)
             self.conventions[convention] += 1
             sequence = dna(letters)

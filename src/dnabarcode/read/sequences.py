@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from dnabarcode.errors import BarcodeError
-from dnabarcode.read.entries import INVALID, dna, fault_in
+from dnabarcode.read.entries import INVALID, dna, doubts, fault_in
 from dnabarcode.read.formats import read_entries
 from dnabarcode.read.records import Record
 from dnabarcode.read.source import MAX_SEQUENCE, check_decoded, excerpt, name_of
@@ -17,12 +17,12 @@ _ENDS_IN_A_WORD = re.compile(r"(?:\D*[|;])?[A-Z][a-z]+")
 
 def read_records(path: Path | str) -> Iterator[Record]:
     """Every sequence of a file, in order, empty ones too. `-` is standard input."""
-    for number, (header, letters, fields) in enumerate(read_entries(path), 1):
+    for number, (header, letters, fields, qualities) in enumerate(read_entries(path), 1):
         id = (id_in(header) if fields is None else header) or f"record_{number}"
         sequence = dna(letters)
         if INVALID in sequence or len(sequence) > MAX_SEQUENCE or not id.isascii():
             _check(name_of(path), number, id, letters)
-        yield Record(id, sequence)
+        yield Record(id, sequence, doubts(qualities, len(sequence)) if qualities else b"")
 
 
 def noting_repeats(records: Iterable[Record], note: Callable[[str], None]) -> Iterator[Record]:

@@ -46,7 +46,7 @@ def find_specimens(source: Source) -> Layout | None:
 def read_specimens(source: Source, layout: Layout) -> Iterator[Entry]:
     for line, fields in _rows(source, layout):
         letters = fields.pop("sequence")
-        yield fields.pop("id", "") or f"line_{line}", "" if letters in _NO_SEQUENCE else letters, fields
+        yield fields.pop("id", "") or f"line_{line}", "" if letters in _NO_SEQUENCE else letters, fields, ""
 
 
 def read_taxonomy(path: Path | str) -> dict[str, Fields]:
