@@ -85,7 +85,7 @@ def _usage(study: Study) -> report.Section:
         axes.set(ylabel="Formulas", ylim=(0, 1.15 * max(study.usage.values())))
         axes.locator_params("y", integer=True)
 
-    return report.Section("Site usage", [report.plot("How many formulas use each site.", draw, (10.5, 3))])
+    return report.Section("Site usage", [report.plot("How many formulas use each site.", draw, (11.8, 3))])
 
 
 def _tests(study: Study) -> report.Section:

@@ -24,6 +24,8 @@ from dnabarcode.read.records import Reference
 from dnabarcode.run.run import Run
 from dnabarcode.training import train
 
+ALL_SUSPECT = ", all probably mislabelled"
+
 
 @dataclass(frozen=True)
 class Audit:
@@ -116,7 +118,7 @@ class _Clerk:
     def sharers(self, number: int, group: list[Sharer]) -> Iterator[Finding]:
         for _, partners, haplotypes in group:
             evidence = f"group {number}, of {len(group)} species; shared by {self.library.copies[haplotypes].sum():,}"
-            doubt = ", all probably mislabelled" if self.suspected.issuperset(haplotypes.tolist()) else ""
+            doubt = ALL_SUSPECT if self.suspected.issuperset(haplotypes.tolist()) else ""
             yield self._about("shared_barcode", haplotypes[0])._replace(
                 other_taxon="; ".join(map(self.library.taxonomy.name, partners)),
                 other_distance=0.0,

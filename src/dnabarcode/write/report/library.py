@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dnabarcode.audit.findings import Finding
-from dnabarcode.audit.inspection import Audit
+from dnabarcode.audit.inspection import ALL_SUSPECT, Audit
 from dnabarcode.write.report.parts import COLOURS, Bars, Code, Colour, Column, Figure, Page, Part, Section, Table
 from dnabarcode.write.report.plots import plot
 
@@ -50,7 +50,7 @@ def _accuracy(audit: Audit) -> Section:
         "Each specimen was left out in turn and classified with the defaults. It is tested at a rank if its taxon has "
         "another specimen; a lone one stands for a taxon that the library lacks, and should get no name there."
     )
-    bars = {each.rank: (each.right, each.unnamed, each.wrong) for each in audit.accuracy if each.tested}
+    bars = {each.rank: (each.right, each.unnamed, each.wrong) for each in audit.accuracy[-4:] if each.tested}
     columns = [
         *(Column("Rank"), Column("Tested", "number")),
         *(Column(f"{title} (%)", "number", 2) for title in ("Right", "Unnamed", "Wrong", "Best guess right")),
@@ -104,7 +104,7 @@ def _gaps(audit: Audit) -> Section:
     parts: list[Part] = ["A species has a gap if its specimens all lie nearer to one another than any does to another."]
     if measured:
         parts.append(
-            plot("Each mark is a species; those above the line have a gap. Scales are square roots.", draw, (10.5, 4.6))
+            plot("Each mark is a species; those above the line have a gap. Scales are square roots.", draw, (11.8, 4.6))
         )
     return Section("Barcode gaps", [*parts, Table(columns, list(map(fields, species)))])
 
@@ -126,8 +126,11 @@ def _mislabels(audit: Audit) -> Section:
 
 
 def _groups(audit: Audit) -> Section:
+    def named(sharer: Finding) -> str:
+        return f"{sharer.taxon} (probably mislabelled)" if sharer.evidence.endswith(ALL_SUSPECT) else sharer.taxon
+
     columns = [Column("Group", "number"), Column("Size", "number"), Column("Species", "prose")]
-    rows = [(n, len(group), "; ".join(each.taxon for each in group)) for n, group in enumerate(audit.groups, 1)]
+    rows = [(number, len(group), "; ".join(map(named, group))) for number, group in enumerate(audit.groups, 1)]
     text = "Each species here has a sequence that differs nowhere from one of another species in its group."
     return Section("Shared barcodes", [text, Table(columns, rows)] if rows else ["None found."])
 
@@ -188,5 +191,5 @@ def _window(audit: Audit) -> Section:
         axes.set(xlabel=f"First column of a window of {len(window.consensus):,}", ylabel="Specimens (%)", ylim=(0, 104))
         axes.margins(x=0.01)
 
-    curve = plot("Every species counts the same, however many specimens it has.", draw, (10.5, 3))
+    curve = plot("Every species counts the same, however many specimens it has.", draw, (11.8, 3))
     return Section("Mini-barcode", [text, curve, "The consensus of the best window:", Code(window.consensus)])

@@ -21,6 +21,7 @@ function enliven(box) {
     const end = Math.min(from + PAGE, matching.length);
     start = from;
     body.replaceChildren(...matching.slice(start, end).map((row) => row.element));
+    for (const cell of body.querySelectorAll("td")) if (cell.textContent.length > 24) cell.title = cell.textContent;
     position.value = end ? `${count(start + 1)} to ${count(end)} of ${count(matching.length)}` : "Nothing matches";
     previous.disabled = start === 0;
     next.disabled = end === matching.length;

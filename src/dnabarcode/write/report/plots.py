@@ -30,7 +30,7 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def plot(caption: str, draw: Callable[["Axes"], object], size: tuple[float, float] = (10.5, 3.8)) -> Plot:
+def plot(caption: str, draw: Callable[["Axes"], object], size: tuple[float, float] = (11.8, 3.8)) -> Plot:
     """Draw on fresh axes, `size` inches wide and high. Labelled artists get a legend above.
 
     Give `rasterized=True` to an artist with thousands of points, so that the page stays small.

@@ -167,7 +167,7 @@ def _calls(tally: Tally, ranks: Sequence[str]) -> Section:
     columns = [
         *(Column("Id"), Column("Reads", "number"), Column("Status", colours=_KEY), Column("Taxon"), Column("Rank")),
         *(Column("Confidence", "number", 2), Column("Nearest"), Column("Identity (%)", "number", 2)),
-        *(Column("Overlap", "number"), Column("Strand"), Column("Best guess, and others that fit", "prose")),
+        *(Column("Overlap", "number"), Column("Strand"), Column("Species that fit")),
     ]
     rows = []
     for id, size, call in tally.commonest:

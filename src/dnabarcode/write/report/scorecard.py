@@ -70,7 +70,7 @@ def _reliability(evaluation: Evaluation) -> Section:
         f"Here, probability and outcome differ by {error:.2f} points on average (the expected calibration error)."
     )
     caption = "Probabilities are given that the species is in the library. Numbers are the specimens in each tenth."
-    return Section("Reliability", [text, plot(caption, draw, (7, 4.2))])
+    return Section("Reliability", [text, plot(caption, draw, (7.3, 4))])
 
 
 def _confusions(evaluation: Evaluation) -> Section:
