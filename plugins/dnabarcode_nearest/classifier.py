@@ -34,7 +34,9 @@ class Nearest(Classifier):
         terms, offered = _choice(probes.hits, data.taxonomy.species)
         own = probes.hits.label == probes.species[:, None]
         chosen = np.where(own.any(axis=1), own.argmax(axis=1), own.shape[1])
-        weights = fit_choice(terms, offered, chosen, probes.weight)
+        # A few tangled species can supply most of the contested probes, so a species counts only so much.
+        worth = min(1, 10 * data.taxonomy.species / max(probes.weight.sum(), 1))
+        weights = fit_choice(terms, offered, chosen, worth * probes.weight)
         return State(values={"species": data.taxonomy.species, "weights": weights})
 
     def restore(self, state: State) -> Scorer:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -59,6 +60,15 @@ class Taxonomy:
         """`richness[label, rank]`: the number of species in `taxa[label, rank]`."""
         columns = (np.bincount(taxa[: self.species], minlength=taxa.max() + 2)[taxa] for taxa in self.taxa.T)
         return np.column_stack(list(columns))
+
+    @cached_property
+    def splitting(self) -> Array:
+        """`splitting[label, rank]`: how many taxa of the next rank down there are in `taxa[label, rank]`."""
+        columns = []
+        for above, below in pairwise(self.taxa.T):
+            one_of_each = np.unique(below[: self.species], return_index=True)[1]
+            columns.append(np.bincount(above[one_of_each], minlength=above.max() + 2)[above])
+        return np.column_stack(columns)
 
     @cached_property
     def named(self) -> Array:

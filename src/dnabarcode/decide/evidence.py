@@ -110,6 +110,12 @@ def taxon_terms(taxonomy: Taxonomy, hits: Hits, label: Array, absent: Array) -> 
             "one species": Term(size <= 1, 0, 0.7),
             "short": Term(100 * site, -0.3, 0.7),
         }
+        if rank:
+            # Where the taxon above is split finely, a new species tends to found a new taxon.
+            kin = _species_in(taxonomy, rank - 1, label, absent)
+            gone = (kin < taxonomy.richness[label, rank - 1]) & (taxonomy.richness[absent, rank] == 1)
+            terms["splitting"] = Term(np.log((taxonomy.splitting[label, rank - 1] - gone + 1) / (kin + 2)) + 1, 0, 0.7)
+            terms["species above"] = Term(np.log1p(kin) - 3, 0, 0.3)
         yield distance, terms
 
 

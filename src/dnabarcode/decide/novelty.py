@@ -16,6 +16,8 @@ from dnabarcode.taxonomy import Taxonomy
 
 FITTED_PRIOR = 0.2
 """The share of novel reads that the weights are fitted at."""
+WITNESSES = 2
+"""Left out together, the specimens of a species tell much the same story: they count as this many at most."""
 OUTSIDER = 25
 """How fast trust in a taxon falls, in log odds, for a read farther from the library than any probe."""
 
@@ -35,15 +37,14 @@ class Novelty:
         taxonomy, length = library.taxonomy, int(np.median(library.haplotypes.lengths))
         known, novel = probes.weight * probes.known, probes.weight * ~probes.known
         weight = known * (1 - FITTED_PRIOR) / max(known.sum(), 1e-9) + novel * FITTED_PRIOR / max(novel.sum(), 1e-9)
-        weight *= min(known.sum(), novel.sum() / FITTED_PRIOR)
+        weight *= min(known.sum(), min(novel.sum(), WITNESSES * taxonomy.species) / FITTED_PRIOR)
         terms = species_terms(taxonomy, probes.hits, length, np.where(probes.known, -1, probes.species))
         species = fit_binary(terms, probes.known, weight)
 
         probes = probes.take(np.flatnonzero(~probes.known))
         label = anchors(taxonomy, probes.hits)
         taxa = taxonomy.taxa[label]
-        # Specimens of one species tell much the same story.
-        weight = probes.weight * min(1, 2 * len(np.unique(probes.species)) / max(probes.weight.sum(), 1))
+        weight = probes.weight * min(1, WITNESSES * taxonomy.species / max(probes.weight.sum(), 1))
         ranks = []
         for rank, (_, terms) in enumerate(taxon_terms(taxonomy, probes.hits, label, probes.species)):
             right = taxa[:, rank] == taxonomy.taxa[probes.species, rank]
