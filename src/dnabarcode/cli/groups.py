@@ -62,7 +62,7 @@ class Labels:
     taxonomy: Annotated[Path | None, Option(help="A table of lineages by id, if the headers have none.")] = None
     label_pattern: Annotated[str | None, Option(help="A regular expression for headers, with named groups.")] = None
     keep_interim: Annotated[bool, Option("--keep-interim", help="Count names like 'Aus sp. 2' as species.")] = False
-    marker: Annotated[str | None, Option(help="The marker to keep from a mixed file; by default the commonest.")] = None
+    marker: Annotated[str | None, Option(help="Markers to keep: NAME, A,B or all. By default, the commonest.")] = None
 
     def read(self, path: Path, run: Run) -> Reference:
         """Read a reference, and tell the user how it was understood."""
