@@ -42,6 +42,20 @@ def test_a_species_with_more_haplotypes_than_a_group_is_searched_whole():
     assert (hits.label[:, 1] >= 0).all()
 
 
+def test_genomes_are_found_among_barcodes_and_barcodes_in_genomes():
+    reference = simulate(families=2, genera=4, species=8, specimens=5)
+    genomes = [
+        each.join(random_dna(8000, 2 * i + end).encode() for end in (0, 1))
+        for i, each in enumerate(reference.sequences[4::40])
+    ]
+    assert (api.Library.build(reference, RUN, columns=False).place(genomes).hits.differences[:, 0, 0] == 0).all()
+
+    mixed = list(reference.sequences)
+    mixed[4::40] = genomes
+    hits = api.Library.build(replace(reference, sequences=mixed), RUN).place(reference.sequences[4::40]).hits
+    assert (hits.differences[:, 0, 0] == 0).all()
+
+
 def test_reads_get_the_columns_of_the_library(library):
     whole = REFERENCE.sequences[5].decode()
     cut = next(i for i in range(100, 200) if whole[i - 1] != whole[i] != whole[i + 1])

@@ -24,7 +24,7 @@ from dnabarcode.settings import DEFAULT_CLASSIFIER, DEFAULT_SEED, Device, Recipe
 Data = Annotated[Path | None, Argument(help="Labelled sequences; - or a pipe is standard input.", show_default=False)]
 Output = Annotated[Path | None, Option("--output", "-o", help="Write here instead of to standard output.")]
 Json = Annotated[Path | None, Option("--json", help="Also write the figures as JSON.")]
-Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="Seed of every random choice.")]
+Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="Seed of every random choice.")]
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -60,9 +60,13 @@ class Labels:
     """How to read a reference."""
 
     taxonomy: Annotated[Path | None, Option(help="A table of lineages by id, if the headers have none.")] = None
-    label_pattern: Annotated[str | None, Option(help="A regular expression for headers, with named groups.")] = None
+    label_pattern: Annotated[
+        str | None, Option(metavar="REGEX", help="A regular expression for headers, with named groups.")
+    ] = None
     keep_interim: Annotated[bool, Option("--keep-interim", help="Count names like 'Aus sp. 2' as species.")] = False
-    marker: Annotated[str | None, Option(help="Markers to keep: NAME, A,B or all. By default, the commonest.")] = None
+    marker: Annotated[
+        str | None, Option(metavar="NAME", help="Markers to keep: NAME, A,B or all. By default, the commonest.")
+    ] = None
 
     def read(self, path: Path, run: Run) -> Reference:
         """Read a reference, and tell the user how it was understood."""
@@ -89,8 +93,12 @@ class Labels:
 class Machine:
     """Where to run."""
 
-    threads: Annotated[int | None, Option(min=1, help="Threads to use; by default one for each core.")] = None
-    scheduler: Annotated[str | None, Option(help="Spread the work over the Dask cluster at this address.")] = None
+    threads: Annotated[int | None, Option(min=1, metavar="N", help="Threads to use; by default one for each core.")] = (
+        None
+    )
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Spread the work over the Dask cluster at this address.")
+    ] = None
 
     @contextmanager
     def run(self) -> Iterator[Run]:
@@ -136,14 +144,15 @@ class Training:
     """What to train."""
 
     classifier: Annotated[
-        list[str] | None, Option(help=f"A classifier; several are fused. By default, {DEFAULT_CLASSIFIER}.")
+        list[str] | None,
+        Option(metavar="NAME", help=f"A classifier; several are fused. By default, {DEFAULT_CLASSIFIER}."),
     ] = None
-    encoder: Annotated[str | None, Option(help="How networks and the like see a sequence.")] = None
+    encoder: Annotated[str | None, Option(metavar="NAME", help="How networks and the like see a sequence.")] = None
     model: Annotated[
         list[str] | None, Option(metavar="NAME[:ENCODER]", help="A network to train an ensemble of; several are fused.")
     ] = None
-    members: Annotated[int | None, Option(min=1, help="Networks in each ensemble.")] = None
-    epochs: Annotated[int | None, Option(min=1, help="Passes over the references.")] = None
+    members: Annotated[int | None, Option(min=1, metavar="N", help="Networks in each ensemble.")] = None
+    epochs: Annotated[int | None, Option(min=1, metavar="N", help="Passes over the references.")] = None
     recipe: Annotated[Recipe, Option(help="The training schedule: quick, or exactly the 2024 paper's.")] = "default"
     assignments: Assignments = None
     seed: Seed = DEFAULT_SEED
@@ -167,9 +176,13 @@ class Testing:
     """What to test on."""
 
     test: Annotated[Path | None, Option(help="Test on these labelled sequences.")] = None
-    folds: Annotated[int | None, Option(help=f"Cross-validate with this many folds, such as {DEFAULT_FOLDS}.")] = None
-    split: Annotated[float | None, Option(help="Test on this share of each species, such as 0.2.")] = None
-    repeats: Annotated[int, Option(help="Repeat the test with other seeds.")] = 1
+    folds: Annotated[
+        int | None, Option(metavar="K", help=f"Cross-validate with this many folds, such as {DEFAULT_FOLDS}.")
+    ] = None
+    split: Annotated[float | None, Option(metavar="SHARE", help="Test on this share of each species, such as 0.2.")] = (
+        None
+    )
+    repeats: Annotated[int, Option(metavar="N", help="Repeat the test with other seeds.")] = 1
 
     @property
     def wanted(self) -> bool:

@@ -45,7 +45,7 @@ def build_index(haplotypes: Sequences, labels: Array, copies: Array) -> Index:
     postings = np.empty(bucket_starts[-1], np.uint32)
     _post(*arguments, group_starts, bucket_starts[:-1].copy(), postings)
 
-    width = _power_of_two(3 * int(np.median(haplotypes.lengths)) // 64, most=256)
+    width = _power_of_two(3 * int(np.median(haplotypes.lengths)) // 64, most=1024)
     sketches = np.zeros((len(labels), max(width, 8)), np.uint64)
     _sketch_all(*arguments, sketches)
     sizes = np.bitwise_count(sketches).sum(axis=1, dtype=np.int32)

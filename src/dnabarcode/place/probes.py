@@ -17,7 +17,7 @@ FRAGMENT_WEIGHT = 0.3
 SHORTEST_FRAGMENT = 60
 IMAGINED = 30
 """Imagined specimens count as this many real ones, so they matter only where few species have a second."""
-IMAGINED_DIVERGENCE = 0.005
+IMAGINED_DIVERGENCE = 0.01
 LEAST_EXACT = 0.25
 """Real reads match a reference exactly at least this often, even if the library's repeats were removed."""
 

@@ -14,6 +14,8 @@ BUDGET = 16_000
 """Postings visited for each read. Rare words say most, so they go first, and time hardly grows with the library."""
 GROUPS = 32
 GROUPS_OF_A_LABEL = 8
+FULL = 0.8
+"""A sketch this full, as a mitogenome's is among barcodes, says nothing: its group's votes stand in for it."""
 FADING = 14
 """A haplotype's support falls by a factor e for this many words lost, which is nearly two differences."""
 
@@ -34,9 +36,11 @@ def shortlist(index: Index, bases: Bases, offsets: Array, haplotypes: Array, mea
         lists = _rare_lists(index, words, count)
         forward, forward_votes = _best_groups(index, lists[0], votes[0], voted[0])
         backward, backward_votes = _best_groups(index, lists[1], votes[1], voted[1])
-        reverse[read] = backward_votes > forward_votes
-        groups, strand = (backward, 1) if reverse[read] else (forward, 0)
-        _best_haplotypes(index, groups, words[strand, :count], haplotypes[read], measures[read])
+        reverse[read] = backward_votes[0] > forward_votes[0]
+        groups, tally, strand = (backward, backward_votes, 1) if reverse[read] else (forward, forward_votes, 0)
+        if count > 64 * index.sketches.shape[1]:
+            count = _words_of_group(index, groups[0], words[strand, :count])
+        _best_haplotypes(index, groups, tally, words[strand, :count], haplotypes[read], measures[read])
 
 
 @kernel
@@ -66,8 +70,8 @@ def _rare_lists(index: Index, words: Array, count: int) -> Array:
 
 
 @kernel
-def _best_groups(index: Index, lists: Array, votes: Array, voted: Array) -> tuple[Array, float]:
-    """The groups in most lists, padded with -1, and the votes of the first. Leaves `votes` at zero."""
+def _best_groups(index: Index, lists: Array, votes: Array, voted: Array) -> tuple[Array, Array]:
+    """The groups in most lists, padded with -1, and their votes. Leaves `votes` at zero."""
     seen = np.uint64(0)
     for i in range(len(lists)):
         for group in index.postings[lists[i, 0] : lists[i, 1]]:
@@ -79,11 +83,24 @@ def _best_groups(index: Index, lists: Array, votes: Array, voted: Array) -> tupl
         if votes[group] > merits[-1]:
             _enter(groups, merits, np.int64(group), np.float64(votes[group]))
         votes[group] = 0
-    return groups, merits[0]
+    return groups, merits
 
 
 @kernel
-def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array, measures: Array) -> None:
+def _words_of_group(index: Index, group: int, words: Array) -> int:
+    """Keep only the words that a group has. A read far longer than the references would else fill its sketch."""
+    kept = 0
+    for word in words:
+        slot = bucket(word, len(index.bucket_starts) - 1)
+        for other in index.postings[index.bucket_starts[slot] : index.bucket_starts[slot + 1]]:
+            if other == group:
+                words[kept] = word
+                kept += 1
+    return kept
+
+
+@kernel
+def _best_haplotypes(index: Index, groups: Array, tally: Array, words: Array, chosen: Array, measures: Array) -> None:
     """Rank the haplotypes of the groups by sketch, and keep the best few of the best labels."""
     bits = np.zeros(index.sketches.shape[1], np.uint64)
     sketch(words, bits)
@@ -103,7 +120,7 @@ def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array, m
                 groups[other] = -1
                 visited += 1
                 if visited <= GROUPS_OF_A_LABEL:
-                    supports[first] += _rank_group(index, group, bits, size, best, merits)
+                    supports[first] += _rank_group(index, group, tally[other] / tally[0], bits, size, best, merits)
         for i in range(depth):
             members[first, i] = best[i]
         _enter(leaders, leader_merits, first, merits[0])
@@ -114,7 +131,7 @@ def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array, m
 
 
 @kernel
-def _rank_group(index: Index, group: int, bits: Array, size: int, best: Array, merits: Array) -> float:
+def _rank_group(index: Index, group: int, votes: float, bits: Array, size: int, best: Array, merits: Array) -> float:
     """Enter each haplotype of a group, and return the support that they add up to."""
     support = 0.0
     for haplotype in range(index.group_starts[group], index.group_starts[group + 1]):
@@ -125,6 +142,8 @@ def _rank_group(index: Index, group: int, bits: Array, size: int, best: Array, m
         contained = (shared - chance) / (small - chance + 1)
         # The share of the shorter sequence's words that the other has, with a slight taste for a long overlap.
         merit = 1 + contained * (0.9 + 0.1 * small / (size + 1))
+        if large > FULL * 64 * len(bits):
+            merit, contained = 1 + votes, 0.0
         if merit > merits[-1]:
             _enter(best, merits, haplotype, merit)
         if small - shared < 6 * FADING and contained > 0.5:
