@@ -18,6 +18,7 @@ from dnabarcode.api import MISSING, Array, Bases, SiteEncoder
 from dnabarcode_neural.kernels import OUTSIDE, RADIX, find_entries
 from dnabarcode_neural.layers import SiteNetwork
 from dnabarcode_neural.operators import in_blocks, projected, summed_rows
+from dnabarcode_neural.whitening import whitened
 
 BLOCK = 128
 
@@ -67,13 +68,13 @@ class ContextNetwork:
         self.table = torch.tensor(encoder.table(member))
         self.reach = Reach.of(self.layers, self.span)
 
-    def __call__(self, sites: Bases, seed: int = 0) -> Tensor:
+    def __call__(self, sites: Bases, whitener: Tensor | None = None, seed: int = 0) -> Tensor:
         """Logits. With dropout each read keeps entries of its own, and so masks of its own, drawn from `seed`."""
         rate = self.network.dropout.p if self.network.dropout.training else 0
         entries = self.entries(sites, shared=not rate)
         reads = np.bincount(entries.of_reads.ravel())
         terms = self.terms(entries.contexts, entries.starts, reads, seed, rate)
-        logits: Tensor = self.network.head(self.sums(terms, entries.of_reads))
+        logits: Tensor = self.network.head(whitened(self.sums(terms, entries.of_reads), whitener))
         return logits
 
     def entries(self, sites: Bases, *, shared: bool = True) -> Entries:

@@ -39,6 +39,11 @@ class Design:
     def built_in(self) -> bool:
         return isinstance(self.model, SiteModel)
 
+    @property
+    def whitens(self) -> bool:
+        """Whether training whitens the gradients of the dense layer. Only a built-in network is known to have one."""
+        return self.built_in and not self.shape.paper
+
     @cached_property
     def outline(self) -> nn.Module:
         """The network, to be looked at but not run. A built-in one has no storage, however large it would be."""
@@ -89,7 +94,7 @@ class Design:
 
     def as_input(self, pictures: Tensor) -> Tensor:
         """An encoder's pictures, channels first. The built-in networks are faster if they stay last in memory."""
-        pictures = pictures.movedim(-1, -3).float()
+        pictures = pictures.movedim(-1, -3)
         return pictures if self.built_in else pictures.contiguous()
 
     def _build(self) -> nn.Module:

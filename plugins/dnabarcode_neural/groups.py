@@ -12,6 +12,7 @@ from dnabarcode.api import MISSING, SiteEncoder
 from dnabarcode_neural.contexts import ContextNetwork
 from dnabarcode_neural.design import Design
 from dnabarcode_neural.recipe import Batch, Specimens
+from dnabarcode_neural.whitening import site_whitener, whitener
 
 
 class Pictures:
@@ -27,8 +28,8 @@ class Pictures:
         elif design.shape.paper and len(members) > 1:  # The other recipe shows new fragments at each step.
             self.whole = torch.stack([torch.tensor(encoder.encode(specimens.reads, m), device=device) for m in members])
 
-    def __call__(self, batches: Sequence[Batch]) -> Tensor:
-        """`[member, read, channel, row, column]`."""
+    def __call__(self, batches: Sequence[Batch]) -> list[Tensor]:
+        """The arguments of each member's network: `[member, read, channel, row, column]`, and whiteners if any."""
         encoder = self.design.encoder
         member = torch.arange(len(batches), device=self.device)[:, None]
         rows = self._sent([batch.rows for batch in batches])
@@ -44,7 +45,12 @@ class Pictures:
         else:
             shown = zip(map(self.specimens.shown, batches), self.members, strict=True)
             pictures = self._sent([encoder.encode(reads, number) for reads, number in shown])
-        return self.design.as_input(pictures)
+        arguments = [self.design.as_input(pictures)]
+        if self.design.whitens:
+            arguments.append(
+                site_whitener(sites) if isinstance(encoder, SiteEncoder) else whitener(pictures.flatten(2))
+            )
+        return arguments
 
     def _sent(self, arrays: Sequence[object]) -> Tensor:
         return torch.from_numpy(np.array(arrays)).to(self.device)
@@ -60,11 +66,11 @@ class Group(ABC):
     def logits(self, batches: Sequence[Batch]) -> Tensor:
         """`[member, read, species]`, given a batch for each member."""
 
-    def parameters(self) -> list[Tensor]:
-        return list(self.network.parameters())
+    def parameters(self) -> dict[str, Tensor]:
+        return dict(self.network.named_parameters())
 
     def clear_gradients(self) -> None:
-        for parameter in self.parameters():
+        for parameter in self.parameters().values():
             parameter.grad = None
 
     def states(self) -> list[dict[str, Tensor]]:
@@ -72,15 +78,19 @@ class Group(ABC):
 
 
 class OnContexts(Group):
-    def __init__(self, contexts: ContextNetwork, specimens: Specimens, random: np.random.Generator) -> None:
+    def __init__(
+        self, contexts: ContextNetwork, specimens: Specimens, whitens: bool, random: np.random.Generator
+    ) -> None:
         super().__init__(contexts.network)
-        self.contexts, self.specimens, self.random = contexts, specimens, random
+        self.contexts, self.specimens, self.whitens, self.random = contexts, specimens, whitens, random
 
     def logits(self, batches: Sequence[Batch]) -> Tensor:
-        return self.contexts(self.specimens.sites(batches[0]), int(self.random.integers(2**32)))[None]
+        sites = self.specimens.sites(batches[0])
+        matrix = site_whitener(torch.from_numpy(sites)) if self.whitens else None
+        return self.contexts(sites, matrix, int(self.random.integers(2**32)))[None]
 
     def clear_gradients(self) -> None:
-        for parameter in self.parameters():
+        for parameter in self.network.parameters():
             if parameter is not self.contexts.network.dense.weight:  # That one is overwritten in place.
                 parameter.grad = None
 
@@ -91,7 +101,7 @@ class OnPictures(Group):
         self.pictures = pictures
 
     def logits(self, batches: Sequence[Batch]) -> Tensor:
-        logits: Tensor = self.network(self.pictures(batches)[0])
+        logits: Tensor = self.network(*(argument[0] for argument in self.pictures(batches)))
         return logits[None]
 
 
@@ -104,15 +114,15 @@ class Batched(Group):
         self.pictures = pictures
 
     def logits(self, batches: Sequence[Batch]) -> Tensor:
-        def member(state: dict[str, Tensor], pictures: Tensor) -> Tensor:
-            logits: Tensor = functional_call(self.network, state, pictures)
+        def member(state: dict[str, Tensor], *arguments: Tensor) -> Tensor:
+            logits: Tensor = functional_call(self.network, state, arguments)
             return logits
 
-        logits: Tensor = vmap(member, randomness="different")(self.weights | self.buffers, self.pictures(batches))
+        logits: Tensor = vmap(member, randomness="different")(self.weights | self.buffers, *self.pictures(batches))
         return logits
 
-    def parameters(self) -> list[Tensor]:
-        return list(self.weights.values())
+    def parameters(self) -> dict[str, Tensor]:
+        return self.weights
 
     def states(self) -> list[dict[str, Tensor]]:
         stacked = self.weights | self.buffers

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from dnabarcode_neural.whitening import whitened
+
 
 class SiteDense(nn.Module):
     """A dense layer on a picture, from `[read, channel, site, column]` to `[read, stretch, unit]`.
@@ -48,8 +50,8 @@ class SiteNetwork(nn.Module):
         self.dense = dense
         self.head = nn.Sequential(*head)
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        logits: Tensor = self.head(self.dense(self.dropout(self.local(pictures))))
+    def forward(self, pictures: Tensor, whitener: Tensor | None = None) -> Tensor:
+        logits: Tensor = self.head(whitened(self.dense(self.dropout(self.local(pictures))), whitener))
         return logits
 
 

@@ -34,15 +34,18 @@ class SiteModel(Model):
 
 
 class Cnn1(SiteModel):
-    pace = Pace(members=20, steps=60, epochs=8, batch=128, rate=0.03)
+    pace = Pace(members=20, steps=60, epochs=6, batch=256, rate=0.1)
 
     def default_sizes(self, shape: NetworkShape) -> dict[str, int]:
         return {"hidden": 8 if shape.paper else _units(shape.species)}
 
     def network(self, shape: NetworkShape, sizes: dict[str, int]) -> SiteNetwork:
         hidden = sizes["hidden"]
+        normalisation = nn.BatchNorm2d(16)
+        if not shape.paper:  # Blank parts of a picture start below the ReLU's threshold, and so add nothing.
+            nn.init.constant_(normalisation.bias, -1)
         return SiteNetwork(
-            local=[nn.Conv2d(shape.channels, 16, 3, padding=1), nn.BatchNorm2d(16), nn.ReLU()],
+            local=[nn.Conv2d(shape.channels, 16, 3, padding=1), normalisation, nn.ReLU(inplace=True)],
             dropout=0.5 if shape.paper else 0,
             dense=SiteDense(shape.rows, 16 * shape.columns, hidden),
             head=[nn.Flatten(), *_normalisation(shape, hidden), nn.Linear(hidden, shape.species)],
@@ -50,7 +53,7 @@ class Cnn1(SiteModel):
 
 
 class Cnn2(SiteModel):
-    pace = Pace(members=4, steps=100, epochs=8, batch=64, rate=0.01)
+    pace = Pace(members=4, steps=60, epochs=4, batch=192, rate=0.06)
 
     def default_sizes(self, shape: NetworkShape) -> dict[str, int]:
         return {"reduce": 1 if shape.paper else 1024 // (2 * _units(shape.species))}
@@ -72,7 +75,7 @@ class Cnn2(SiteModel):
 
 
 class Att(SiteModel):
-    pace = Pace(members=20, steps=60, epochs=8, batch=128, rate=0.01)
+    pace = Pace(members=20, steps=60, epochs=6, batch=256, rate=0.03)
 
     def default_sizes(self, shape: NetworkShape) -> dict[str, int]:
         return {}

@@ -81,7 +81,7 @@ class Plan:
             ends = []
             for _ in range(3):
                 trainer.step(0)
-                trainer.group.parameters()[-1].sum().item()  # Waits for the device.
+                trainer.optimiser.weights[0].sum().item()  # Waits for the device.
                 ends.append(time.perf_counter())
         step = min(ends[1] - ends[0], ends[2] - ends[1])
         return step * self.job.schedule.steps * math.ceil(len(members) / self.at_once)

@@ -10,12 +10,12 @@ import numpy as np
 
 from dnabarcode.api import MISSING, Array, Bases, Reads, Sequences
 
-FRAGMENT_SHARE = 0.5
+FRAGMENT_SHARE = 0.6
 FRAGMENT_LENGTHS = 100, 400
 GRID = 8
 """Fragments start and end on multiples of this, so that their ends add few new contexts to a batch."""
-COPIES_POWER = 0.5
-BALANCE = 0.5
+COPIES_POWER = 1
+BALANCE = 0.3
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Schedule:
     @classmethod
     def default(cls, specimens: Specimens, epochs: int | None, pace: Pace) -> Self:
         """An epoch draws about as many specimens as there are distinct ones, in at least four whole batches."""
-        batch = min(pace.batch, max(len(specimens.species), 16))
+        batch = min(pace.batch, max(2 * len(specimens.species), 16))
         steps = max(math.ceil(len(specimens.species) / batch), 4)
         return cls(False, epochs or max(pace.epochs, math.ceil(pace.steps / steps)), steps * batch, batch, pace.rate)
 

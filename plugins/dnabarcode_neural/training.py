@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.optim.adam import adam
+from torch import nn
 
 from dnabarcode.api import Arrays, Run, SiteEncoder
 from dnabarcode_neural.contexts import ContextNetwork
@@ -16,6 +15,7 @@ from dnabarcode_neural.design import Design
 from dnabarcode_neural.devices import choose_device, computing
 from dnabarcode_neural.groups import Batched, Group, OnContexts, OnPictures, Pictures
 from dnabarcode_neural.layers import SiteNetwork
+from dnabarcode_neural.optimiser import Optimiser
 from dnabarcode_neural.recipe import Schedule, Specimens
 
 SETTLING_BATCHES = 8
@@ -86,12 +86,15 @@ class Trainer:
         elif device.type == "cpu" and design.has_contexts:
             assert isinstance(networks[0], SiteNetwork)
             assert isinstance(design.encoder, SiteEncoder)
-            self.group = OnContexts(ContextNetwork(networks[0], design.encoder, members[0]), job.specimens, dropout)
+            contexts = ContextNetwork(networks[0], design.encoder, members[0])
+            self.group = OnContexts(contexts, job.specimens, design.whitens, dropout)
         else:
             self.group = OnPictures(networks[0], Pictures(design, job.specimens, members, device))
         self.batches = zip(*(job.schedule.batches(job.specimens, random) for random in randoms), strict=True)
         self.species = torch.tensor(job.specimens.species, dtype=torch.long, device=device)
-        self.moments: dict[Tensor, tuple[Tensor, Tensor, Tensor]] = {}
+        weights = self.group.parameters()
+        whitened = weights["dense.weight"] if design.whitens else None
+        self.optimiser = Optimiser(list(weights.values()), whitened)
 
     def step(self, rate: float) -> None:
         batches = next(self.batches)
@@ -99,7 +102,7 @@ class Trainer:
         self.group.clear_gradients()
         loss = nn.functional.cross_entropy(self.group.logits(batches).flatten(0, 1), truth) * len(batches)
         torch.autograd.backward(loss)
-        self._adam(rate)
+        self.optimiser.step(rate)
 
     def settle(self) -> None:
         """Measure the normalisations' statistics afresh: their running averages lag behind the weights."""
@@ -110,17 +113,3 @@ class Trainer:
                 for layer in layers:
                     layer.train().momentum = 1 / count
                 self.group.logits(next(self.batches))
-
-    def _adam(self, rate: float) -> None:
-        """The class `torch.optim.Adam` imports torch's compiler, which takes longer than many a training."""
-        weights = [weight for weight in self.group.parameters() if weight.grad is not None]
-        for weight in weights:
-            if weight not in self.moments:
-                self.moments[weight] = torch.zeros_like(weight), torch.zeros_like(weight), weight.new_zeros(())
-        means, squares, steps = map(list, zip(*(self.moments[weight] for weight in weights), strict=True))
-        slopes = [weight.grad for weight in weights if weight.grad is not None]
-        with torch.no_grad():
-            adam(
-                weights, slopes, means, squares, [], steps, fused=True, amsgrad=False,
-                beta1=0.9, beta2=0.999, lr=rate, weight_decay=0, eps=1e-8, maximize=False,
-            )  # fmt: skip
