@@ -27,22 +27,21 @@ def test_gaps_are_those_of_all_pairs(specimens):
         )
 
 
-def test_accuracy_is_that_of_training_without_each_specimen():
+def test_accuracy_is_that_of_classifying_against_the_library_less_each_specimen():
     library = simulate(families=1, genera=2, species=3, specimens=4, seed=2)
     library.sequences[0] = library.sequences[5]  # A mislabel, which is named wrongly.
     library.sequences[12:20] = [library.sequences[12]] * 8  # A shared barcode, which is not named.
     library = library.take(range(21))  # The last species keeps one specimen.
-    outcomes = Counter()
+    trained, outcomes = api.train(library), Counter()
     for i in range(20):
-        trained = api.train(library.take(j for j in range(21) if j != i))
-        [(_, call)] = api.classify(trained, [api.Record("", library.sequences[i])])
+        rest = api.Library.build(library.take(j for j in range(21) if j != i), api.Run(), columns=False)
+        [(_, call)] = api.classify(replace(trained, library=rest), [api.Record("", library.sequences[i])])
         outcomes["unnamed" if call.depth < 4 else "right" if call.lineage == library.lineages[i] else "wrong"] += 5
     *_, genus, species = api.audit(library).accuracy
     assert (species.tested, species.lone, genus.tested, genus.best_guess) == (20, 1, 21, 100)
     assert outcomes["wrong"] > 0
     assert outcomes["unnamed"] >= 40
-    # Each retraining refits the weights, which may tip one close call.
-    assert {name: getattr(species, name) for name in outcomes} == pytest.approx(outcomes, abs=5)
+    assert {name: getattr(species, name) for name in outcomes} == pytest.approx(outcomes)
 
 
 def resolved(library, start, length):

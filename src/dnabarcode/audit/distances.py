@@ -36,6 +36,11 @@ class Ruler:
         """The haplotypes of a label."""
         return np.arange(self._starts[label], self._starts[label + 1])
 
+    def longest(self, label: int) -> int:
+        """The haplotype of a label that overlaps most others."""
+        start, stop = self._starts[label : label + 2]
+        return int(start + self.lengths[start:stop].argmax())
+
     def of_hits(self, hits: Hits) -> Array:
         """The distance of each hit, or NaN where there is too little to compare."""
         return np.where((hits.haplotype >= 0) & (hits.span >= self.least_span), hits.distance, np.nan)

@@ -1,6 +1,7 @@
 """How far species lie from one another: barcode gaps, and barcodes that species share."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,10 @@ from dnabarcode.run.run import Run
 
 SWEEPS = 12
 """The most haplotypes of a species that are compared with all its others."""
+SURE = 0.05
+"""Placement does not miss a neighbour this near."""
+RELATIVES = 16
+LEADS = 2
 
 
 class Pair(NamedTuple):
@@ -34,20 +39,23 @@ class Sharer(NamedTuple):
     """Those that it shares."""
 
 
-def widest_pairs(ruler: Ruler, run: Run) -> list[Pair | None]:
-    """For each species, its two haplotypes that are farthest apart."""
-    species, pairs = range(ruler.library.taxonomy.species), []
-    with run.monitor.progress("Measuring species", len(species)) as advance:
-        for pair in run.local.map(_widest, ruler, species):
-            pairs.append(pair)
+def extreme_pairs(ruler: Ruler, survey: Survey, run: Run) -> Iterator[tuple[Pair | None, Pair | None]]:
+    """For each species, its two haplotypes that are farthest apart, and its nearest pair with another species."""
+
+    def measure(ruler: Ruler, label: int) -> tuple[Pair | None, Pair | None]:
+        return _widest(ruler, label), _nearest(ruler, label, found[label])
+
+    found = _nearest_hits(ruler.library, survey)
+    with run.monitor.progress("Measuring species", len(found)) as advance:
+        for pairs in run.local.map(measure, ruler, range(len(found))):
             advance(1)
-    return pairs
+            yield pairs
 
 
 def _widest(ruler: Ruler, label: int) -> Pair | None:
     """Sweep from the haplotype that is farthest out so far. Were distances those of a tree, two sweeps would do."""
     waiting = ruler.members(label)
-    start = int(ruler.lengths[waiting].argmax())
+    start = ruler.longest(label) - int(waiting[0])
     repeated = waiting[ruler.library.copies[waiting] > 1].tolist()
     widest = Pair(repeated[0], repeated[0], 0.0) if repeated else None
     outermost = np.zeros(len(waiting))
@@ -61,7 +69,37 @@ def _widest(ruler: Ruler, label: int) -> Pair | None:
     return widest
 
 
-def nearest_pairs(library: Library, survey: Survey) -> list[Pair | None]:
+def _nearest(ruler: Ruler, label: int, found: Pair | None) -> Pair | None:
+    """Shared words lead surely to a near neighbour, but not to a far one: that is also sought among relatives."""
+    if found and found.distance <= SURE:
+        return found
+    library, own = ruler.library, ruler.members(label)
+    # Labels are sorted by lineage, so those on either side are the closest relatives.
+    beside = np.arange(max(label - RELATIVES, 0), min(label + RELATIVES + 1, library.taxonomy.species))
+    others = np.array([ruler.longest(each) for each in beside if each != label], np.int64)
+    one = found.one if found else ruler.longest(label)
+    distances = ruler.between(one, others)
+    leads = [Pair(one, int(others[i]), float(distances[i])) for i in np.argsort(distances)[:LEADS] if distances[i] >= 0]
+    pairs = []
+    for pair in filter(None, [found, *leads]):
+        theirs = ruler.members(library.haplotype_labels[pair.other])
+        for members in (theirs, own, theirs, own):
+            pair = _closer(ruler, pair, members)
+        pairs.append(pair)
+    return min(pairs, key=lambda pair: pair.distance, default=None)
+
+
+def _closer(ruler: Ruler, pair: Pair, members: Array) -> Pair:
+    """The pair turned round, with the nearest of some haplotypes in place of its second."""
+    if (
+        len(members) > 1
+        and (distances := ruler.between(pair.one, members))[best := np.argsort(distances)[0]] < pair.distance
+    ):
+        return Pair(int(members[best]), pair.one, float(distances[best]))
+    return Pair(pair.other, pair.one, pair.distance)
+
+
+def _nearest_hits(library: Library, survey: Survey) -> list[Pair | None]:
     """For each species, its haplotype that is nearest to another species, and that species' haplotype."""
     labels, species = library.haplotype_labels, library.taxonomy.species
     ones, slots = np.nonzero(np.isfinite(survey.distances) & (labels < species)[:, None])

@@ -13,7 +13,7 @@ from dnabarcode.audit import DEFAULT_WINDOW
 from dnabarcode.audit.accuracy import RankAccuracy, accuracy_by_rank
 from dnabarcode.audit.distances import Ruler
 from dnabarcode.audit.findings import Finding, Kind
-from dnabarcode.audit.gaps import Pair, Sharer, nearest_pairs, sharing_groups, widest_pairs
+from dnabarcode.audit.gaps import Pair, Sharer, extreme_pairs, sharing_groups
 from dnabarcode.audit.mislabels import Suspect, find_mislabels
 from dnabarcode.audit.names import conflicting_lineages, interim_names
 from dnabarcode.audit.survey import Survey
@@ -56,7 +56,7 @@ def audit(reference: Reference, window: int = DEFAULT_WINDOW, run: Run | None = 
     findings = [
         *clerk.mislabels(),
         *(finding for group in groups for finding in group),
-        *map(clerk.gap, range(library.taxonomy.species), widest_pairs(ruler, run), nearest_pairs(library, survey)),
+        *(clerk.gap(label, *pairs) for label, pairs in enumerate(extreme_pairs(ruler, survey, run))),
         *interim_names(reference),
         *conflicting_lineages(reference),
         *clerk.turned(),

@@ -10,7 +10,7 @@ import numpy as np
 from dnabarcode.audit.findings import Finding
 from dnabarcode.audit.inspection import ALL_SUSPECT, Audit
 from dnabarcode.write.report.parts import COLOURS, Bars, Code, Colour, Column, Figure, Page, Part, Section, Table
-from dnabarcode.write.report.plots import plot
+from dnabarcode.write.report.plots import cloud, plot
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -76,10 +76,8 @@ def _gaps(audit: Audit) -> Section:
         within, between = np.array([(each.own_distance, each.other_distance) for each in measured]).T
         gap = np.array([each.finding == "barcode_gap" for each in measured])
         size = float(np.clip(900 / np.sqrt(len(gap)), 9, 40))
-        for chosen, label, colour, marker in ((gap, "a gap", "blue", "o"), (~gap, "no gap", "red", "^")):
-            style = {"color": COLOURS[colour], "marker": marker, "linewidths": 0}  # type: ignore[index]
-            axes.scatter(within[chosen], between[chosen], size, alpha=0.55, rasterized=True, clip_on=False, **style)  # type: ignore[arg-type]
-            axes.scatter([], [], 45, label=f"{chosen.sum():,} species with {label}", **style)  # type: ignore[arg-type]
+        cloud(axes, within[gap], between[gap], size, "blue", "o", f"{gap.sum():,} with a gap")
+        cloud(axes, within[~gap], between[~gap], size, "red", "^", f"{(~gap).sum():,} with none")
         right, top = (1.08 * max(each.max(), 1) for each in (within, between))
         line = np.linspace(0, 1, 50) ** 2 * right
         axes.fill_between(line, line, color=COLOURS["red"], alpha=0.06, linewidth=0)

@@ -4,7 +4,8 @@ import io
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from dnabarcode.write.report.parts import COLOURS, Plot
+from dnabarcode.arrays import Array
+from dnabarcode.write.report.parts import COLOURS, Colour, Plot
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,10 +32,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def plot(caption: str, draw: Callable[["Axes"], object], size: tuple[float, float] = (11.8, 3.8)) -> Plot:
-    """Draw on fresh axes, `size` inches wide and high. Labelled artists get a legend above.
-
-    Give `rasterized=True` to an artist with thousands of points, so that the page stays small.
-    """
+    """Draw on fresh axes, `size` inches wide and high. Labelled artists get a legend above."""
     from matplotlib import style
     from matplotlib.figure import Figure
 
@@ -48,3 +46,10 @@ def plot(caption: str, draw: Callable[["Axes"], object], size: tuple[float, floa
             )
         figure.savefig(svg := io.BytesIO(), format="svg", dpi=170, metadata={"Date": None, "Creator": None})
     return Plot(caption, svg.getvalue())
+
+
+def cloud(axes: "Axes", x: Array, y: Array, area: Array | float, colour: Colour, marker: str, label: str) -> None:
+    """Any number of marks, drawn as pixels so that the page stays small. Their shape tells what their colour does."""
+    style: dict[str, Any] = {"color": COLOURS[colour], "marker": marker, "linewidths": 0}
+    axes.scatter(x, y, area, alpha=0.6, rasterized=True, clip_on=False, **style)
+    axes.scatter([], [], 45, label=label, **style)

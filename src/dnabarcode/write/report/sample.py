@@ -12,7 +12,7 @@ from dnabarcode.read.records import Lineage
 from dnabarcode.settings import Policy
 from dnabarcode.trained import Trained
 from dnabarcode.write.report.parts import COLOURS, Bars, Colour, Column, Figure, Page, Section, Segment, Table, Tabs
-from dnabarcode.write.report.plots import plot
+from dnabarcode.write.report.plots import cloud, plot
 from dnabarcode.write.tally import Tally
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def sample_page(tally: Tally, trained: Trained, policy: Policy, sources: Sequenc
         ),
         Figure(f"{sum(len(taxon) == len(ranks) for taxon in under):,}", f"taxa found at {ranks[-1]} rank"),
         Figure(f"{_share(tally, tally.reads['assigned']):.1f}%", f"of reads named to {ranks[-1]}"),
-        Figure(f"{_share(tally, tally.reads['novel']):.1f}%", "from taxa that the library lacks"),
+        Figure(f"{_share(tally, tally.reads['novel']):.1f}%", "probably new to the library"),
         Figure(f"{_share(tally, tally.reads['no_match']):.1f}%", "with no match"),
     ]
     sections = [_composition(tally, under, ranks), _statuses(tally), _evidence(tally, policy), _calls(tally, ranks)]
@@ -147,11 +147,7 @@ def _evidence(tally: Tally, policy: Policy) -> Section:
         for status, (colour, marker, _) in STATUSES.items():
             if points := [(*key[1:], reads) for key, reads in tally.evidence.most_common() if key[0] == status]:
                 identity, probability, reads = np.array(points, float).T
-                style = {"color": COLOURS[colour], "marker": marker, "linewidths": 0}
-                axes.scatter(
-                    identity, probability, 10 + 150 * np.sqrt(reads / most), alpha=0.6, rasterized=True, **style
-                )  # type: ignore[arg-type]
-                axes.scatter([], [], 45, label=status, **style)  # type: ignore[arg-type]
+                cloud(axes, identity, probability, 10 + 150 * np.sqrt(reads / most), colour, marker, status)
         axes.axhline(policy.min_confidence, color=COLOURS["grey"], linestyle="--", linewidth=1, label="cut-off")
         axes.set(
             xlabel="Identity to the nearest reference (%)", ylabel="Confidence in the best species", ylim=(-0.06, 1.06)
@@ -167,7 +163,7 @@ def _calls(tally: Tally, ranks: Sequence[str]) -> Section:
     columns = [
         *(Column("Id"), Column("Reads", "number"), Column("Status", colours=_KEY), Column("Taxon"), Column("Rank")),
         *(Column("Confidence", "number", 2), Column("Nearest"), Column("Identity (%)", "number", 2)),
-        *(Column("Overlap", "number"), Column("Strand"), Column("Species that fit")),
+        *(Column("Overlap", "number"), Column("Strand"), Column("Likeliest species")),
     ]
     rows = []
     for id, size, call in tally.commonest:
@@ -179,7 +175,7 @@ def _calls(tally: Tally, ranks: Sequence[str]) -> Section:
     text = "Each sequence with the evidence for its call, the most abundant first."
     if (total := tally.sequences.total()) > len(rows):
         text = (
-            f"The {len(rows):,} most abundant of {total:,} sequences, and of equals the first. "
-            "The rest of this page counts them all, and the result table lists them all."
+            f"The {len(rows):,} most abundant of {total:,} sequences. "
+            "The rest of this page counts them all, as does the result table."
         )
     return Section("Calls", [text, Table(columns, rows)])
