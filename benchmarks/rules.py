@@ -24,10 +24,11 @@ PAPER_ERROR = {"birds": 8.33, "bats": 3.77, "fishes": 6.49}
 """The lowest mean strict test error of Bertolazzi, Felici and Weitschek (2009), at any beta."""
 RIPPER = {"cypraeidae": 86.93, "drosophila": 94.83, "inga": 88.14, "bats": 100.0, "fishes": 90.09, "birds": 84.86}
 """The accuracy of RIPPER's rules on the given splits (Weitschek, Fiscon and Felici 2014)."""
+COSTS = ("seconds", "CPU seconds", "peak MB")
 
 
-def rules(*arguments: object) -> tuple[dict, float, float]:
-    """The JSON, seconds and peak megabytes of one whole `barcode rules` process."""
+def rules(*arguments: object) -> tuple[dict, tuple[float, float, float]]:
+    """The JSON and the `COSTS` of one whole `barcode rules` process."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as messages:
         figures = Path(folder, "figures.json")
         command = [Path(sys.executable).with_name("barcode"), "rules", *arguments, "--beta", 20, "--json", figures]
@@ -38,11 +39,8 @@ def rules(*arguments: object) -> tuple[dict, float, float]:
         if status:
             messages.seek(0)
             sys.exit(messages.read())
-        return (
-            json.loads(figures.read_text()),
-            seconds,
-            usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-        )
+        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        return json.loads(figures.read_text()), (seconds, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def proven(found: dict) -> str:
@@ -60,26 +58,26 @@ def splits(options: argparse.Namespace) -> None:
             whole = Path(folder, f"{name}.fasta.gz")
             parts = (options.data / "papers" / f"{name}.{part}.fasta.gz" for part in ("train", "test"))
             whole.write_bytes(b"".join(part.read_bytes() for part in parts))
-            found, _, _ = rules(whole, "--split", 0.2, "--repeats", options.repeats, "--spare", options.spare)
+            found, _ = rules(whole, "--split", 0.2, "--repeats", options.repeats, "--spare", options.spare)
         error, deviation = found["strict_error"], found["deviation"]["strict_error"]
         show(name, error, deviation, paper, found["training_error"], found["accuracy"], found["median_literals"])
 
 
 def given(options: argparse.Namespace) -> None:
-    show("set", "best guess", "RIPPER", "strict", "median literals", "proven optimal", "seconds", "MB")
+    show("set", "best guess", "RIPPER", "strict", "median literals", "proven optimal", *COSTS)
     accuracies = []
     for name, ripper in RIPPER.items():
         training, test = (options.data / "papers" / f"{name}.{part}.fasta.gz" for part in ("train", "test"))
-        found, seconds, memory = rules(training, "--test", test, "--spare", options.spare)
+        found, costs = rules(training, "--test", test, "--spare", options.spare)
         accuracies.append(accuracy := found["accuracy"])
-        show(name, accuracy, ripper, found["strict_accuracy"], found["median_literals"], proven(found), seconds, memory)
+        show(name, accuracy, ripper, found["strict_accuracy"], found["median_literals"], proven(found), *costs)
     show("mean", mean(accuracies), mean(RIPPER.values()))
 
 
 def large(options: argparse.Namespace) -> None:
-    found, seconds, memory = rules(options.data / "libraries" / "butterflies-coi" / "reference.fasta.gz")
-    show("set", "training error", "median literals", "proven optimal", "seconds", "MB")
-    show("butterflies-coi", found["training_error"], found["median_literals"], proven(found), seconds, memory)
+    found, costs = rules(options.data / "libraries" / "butterflies-coi" / "reference.fasta.gz")
+    show("set", "training error", "median literals", "proven optimal", *COSTS)
+    show("butterflies-coi", found["training_error"], found["median_literals"], proven(found), *costs)
 
 
 def scoring(_: argparse.Namespace, species: int = 10_000, reads: int = 4096, width: int = 658) -> None:
@@ -94,10 +92,10 @@ def scoring(_: argparse.Namespace, species: int = 10_000, reads: int = 4096, wid
     book = Rulebook.of([rule() for _ in range(species)], np.ones(species))
     sites = random.integers(4, size=(reads, width), dtype=np.uint8)
     book.judge(sites[:2])
-    start = time.perf_counter()
+    start = time.process_time()
     book.judge(sites)
-    show("species", "reads a second")
-    show(species, round(reads / (time.perf_counter() - start)))
+    show("species", "reads a CPU second")
+    show(species, round(reads / (time.process_time() - start)))
 
 
 def main() -> None:

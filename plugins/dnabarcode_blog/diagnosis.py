@@ -114,7 +114,7 @@ def _diagnose(alignment: Alignment, path: Lineage) -> Diagnosis:
     others, consensus = np.flatnonzero(~member & ~unsure), np.where(counts.any(axis=1), states, np.uint8(MISSING))
     unlike = differences(sites, consensus)
     for columns in _fixed_columns(alignment, own, counts):
-        excluded = (unlike & np.isin(np.arange(len(states)), columns)).any(axis=1)[others]
+        excluded = np.asarray(unlike.take(columns, axis=1).any(axis=1))[others]
         if len(columns) and (excluded | alignment.short[others]).all():
             break
     others, obstacles = others[excluded | ~alignment.short[others]], others[~excluded & ~alignment.short[others]]
@@ -131,7 +131,7 @@ def _diagnose(alignment: Alignment, path: Lineage) -> Diagnosis:
     if len(obstacles) or not len(others):
         return diagnosis
 
-    columns = columns[unlike[others].any(axis=0)[columns]]
+    columns = columns[np.asarray(unlike[others].any(axis=0))[columns]]
     taxa = taxonomy.taxa[alignment.labels[others], len(path) - 1]
     groups = np.where(taxa < 0, len(taxonomy.lineages) + alignment.labels[others], taxa)
     usual = DIVERGENCE if len(path) == len(taxonomy.ranks) else HIGHER_DIVERGENCE
