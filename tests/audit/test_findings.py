@@ -51,6 +51,12 @@ def test_the_only_true_specimen_is_not_blamed_for_an_impostor(audited):
     assert column(audited(CLEAN + added)["mislabel"], "id") == ["impostor"]
 
 
+def test_two_strays_do_not_lend_each_other_a_name(audited):
+    stray = changed("Fictella alba", 0.12)
+    found = audited([*CLEAN, ("one", LINEAGES["Simulops alba"], stray), ("two", LINEAGES["Imaginops alba"], stray)])
+    assert sorted(column(found["mislabel"], "id", "other_taxon")) == [("one", ""), ("two", "")]
+
+
 def test_one_sequence_may_share_a_barcode_with_a_congener_but_not_with_another_family(audited):
     sister = (*LINEAGES["Fictella alba"][:3], "Fictella sola")
     stranger = (*LINEAGES["Simulops alba"][:3], "Simulops sola")

@@ -1,5 +1,6 @@
 """Haplotypes that probably carry the wrong name."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -61,7 +62,13 @@ def find_mislabels(ruler: Ruler, survey: Survey, run: Run) -> list[Suspect]:
         for suspect in run.local.map(_Inquiry.judge, inquiry, doubted):
             suspects += [suspect] if suspect else []
             advance(1)
-    return suspects
+    suspected = {suspect.haplotype for suspect in suspects}
+    return [_unvouched(each) if each.witness in suspected else each for each in suspects]
+
+
+def _unvouched(suspect: Suspect) -> Suspect:
+    """A neighbour that is in doubt itself cannot supply a name."""
+    return suspect._replace(likelier="", reason=f"{suspect.reason}; its neighbour is in doubt too")
 
 
 @dataclass(frozen=True)
@@ -157,9 +164,9 @@ class _Inquiry:
         library = self.ruler.library
         # References named only to a higher rank are no species, and need not lie together.
         members = self.ruler.members(label) if label < library.taxonomy.species else np.array([haplotype])
-        step = -(-len(members) // SAMPLE)
-        members = members[::step]
-        specimens = (library.copies[members] - (members == haplotype)) * step
+        copies = library.copies[members] - (members == haplotype)
+        step = math.ceil(len(members) / SAMPLE)
+        members, specimens = members[::step], copies[::step] * copies.sum() / max(copies[::step].sum(), 1)
         distances = self.ruler.between(haplotype, members)
         if self.survey.kinship[haplotype] < len(library.taxonomy.ranks) - 1:
             # Among strangers, a failure to align with a whole barcode tells of distance, not of another stretch.

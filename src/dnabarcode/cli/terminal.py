@@ -28,7 +28,7 @@ class Terminal(Monitor):
             yield lambda amount: None
             return
         bars = self._bars = self._bars or _bars()
-        task = bars.add_task(one_line(description), total=total)
+        task = bars.add_task(one_line(description), total=total, left="" if total is None else "left")
         bars.start()
         try:
             yield lambda amount: bars.advance(task, amount)
@@ -48,6 +48,7 @@ def _bars() -> "Progress":
         progress.TaskProgressColumn(text_format_no_percentage="{task.completed:,.0f}"),
         progress.TimeElapsedColumn(),
         progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.fields[left]}"),
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
