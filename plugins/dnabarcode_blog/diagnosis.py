@@ -94,12 +94,7 @@ def diagnose_taxa(
     short, counts = 2 * lengths < np.median(np.repeat(lengths, copies)), count_states(sites, copies)
     numbering = Numbering.of(reference, library, number_by)
     alignment = Alignment(library.taxonomy, sites, labels, copies, ids, short, counts, numbering, divergence, seed)
-    diagnoses = []
-    with run.monitor.progress("Diagnosing", len(paths)) as advance:
-        for diagnosis in run.map(_diagnose, alignment, paths):
-            diagnoses.append(diagnosis)
-            advance(1)
-    return diagnoses
+    return list(run.monitor.track("Diagnosing", run.map(_diagnose, alignment, paths), len(paths)))
 
 
 def _diagnose(alignment: Alignment, path: Lineage) -> Diagnosis:

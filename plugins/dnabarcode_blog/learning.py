@@ -41,12 +41,7 @@ def learn(specimens: Specimens, options: Options, seed: int, run: Run) -> list[R
         with run.monitor.progress("Selecting shared sites", None):
             panel = select_sites(specimens, list(run.map(_contest, job, species)), options, seed)
         job = Job(specimens, options, seed, panel)
-    rules = []
-    with run.monitor.progress("Learning formulas", len(species)) as advance:
-        for rule in run.map(_rule, job, species):
-            rules.append(rule)
-            advance(1)
-    return rules
+    return list(run.monitor.track("Learning formulas", run.map(_rule, job, species), len(species)))
 
 
 def _contest(job: Job, species: int) -> Contest:

@@ -1,8 +1,10 @@
 """How long work speaks to its user."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
+T = TypeVar("T")
 Advance = Callable[[float], None]
 
 
@@ -16,3 +18,10 @@ class Monitor:
     def progress(self, description: str, total: float | None) -> Iterator[Advance]:
         """A progress bar, and the function that advances it by some amount."""
         yield lambda amount: None
+
+    def track(self, description: str, items: Iterable[T], total: int) -> Iterator[T]:
+        """The items, under a bar that advances as each is done with."""
+        with self.progress(description, total) as advance:
+            for item in items:
+                yield item
+                advance(1)
