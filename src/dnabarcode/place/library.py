@@ -161,7 +161,7 @@ class Library:
 
         parts = []
         with run.monitor.progress("Comparing references", len(references)) as advance:
-            for part in run.local.map(nearest, self, range(0, len(references), BATCH)):
+            for part in run.local.map(nearest, self, range(0, len(references) or 1, BATCH)):
                 parts.append(part)
                 advance(len(part.label))
         return Hits.joined(parts)
