@@ -1,7 +1,5 @@
 """The parts of the built-in networks, written plainly. Fast paths read their weights from these."""
 
-from itertools import pairwise
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -24,17 +22,11 @@ class SiteDense(nn.Module):
 
     def forward(self, pictures: Tensor) -> Tensor:
         features = pictures.permute(0, 2, 3, 1).flatten(2)
-        sizes = [stop - start for start, stop in pairwise(self.bounds)]
-        # Even a split into one part would copy the gradients, and they are the largest arrays in the network.
-        parts = (
-            zip(features.split(sizes, 1), self.weight.split(sizes, 1), strict=True)
-            if len(sizes) > 1
-            else [(features, self.weight)]
-        )
-        return (
-            torch.stack([functional.linear(part.flatten(1), weight.flatten(1)) for part, weight in parts], 1)
-            + self.bias
-        )
+        if len(self.bias) == 1:  # Even a split into one part would copy the gradients, the largest arrays of all.
+            return functional.linear(features.flatten(1), self.weight.flatten(1))[:, None] + self.bias
+        parts = zip(*(each.tensor_split(self.bounds[1:-1], 1) for each in (features, self.weight)), strict=True)
+        sums = [functional.linear(part.flatten(1), weight.flatten(1)) for part, weight in parts]
+        return torch.stack(sums, 1) + self.bias
 
 
 class SiteNetwork(nn.Module):
@@ -65,7 +57,7 @@ class Attention(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         query, key, value = tokens.reshape(*tokens.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         weights = torch.softmax(query @ key.mT * key.shape[-1] ** -0.5, -1)
-        return (weights @ value).transpose(1, 2).flatten(2)
+        return torch.matmul(weights, value).transpose(1, 2).flatten(2)
 
 
 class BiLstm(nn.Module):

@@ -1,7 +1,7 @@
 """The three networks, each defined once.
 
 Outside the paper's recipe they have no dropout, and a batch normalisation follows each hidden dense layer. Once
-trained, that is a rescaling of the layer's weights, so the topology stands; but training takes far fewer steps.
+trained, that only rescales the layer's weights, so the topology stands; but training takes far fewer steps.
 """
 
 from abc import abstractmethod
@@ -12,6 +12,9 @@ from torch import nn
 from dnabarcode.api import Model, NetworkShape, UsageError
 from dnabarcode_neural.layers import Attention, BiLstm, SiteDense, SiteNetwork
 from dnabarcode_neural.recipe import Pace
+
+STORED_WEIGHTS = 120_000_000
+"""Default sizes keep all the members of a model within about this many weights: 240 MB of the trained file."""
 
 
 class SiteModel(Model):
@@ -37,7 +40,7 @@ class Cnn1(SiteModel):
     pace = Pace(members=20, steps=60, epochs=6, batch=256, rate=0.1)
 
     def default_sizes(self, shape: NetworkShape) -> dict[str, int]:
-        return {"hidden": 8 if shape.paper else _units(shape.species)}
+        return {"hidden": 8 if shape.paper else _units(shape, 16, channels=16)}
 
     def network(self, shape: NetworkShape, sizes: dict[str, int]) -> SiteNetwork:
         hidden = sizes["hidden"]
@@ -53,18 +56,18 @@ class Cnn1(SiteModel):
 
 
 class Cnn2(SiteModel):
-    pace = Pace(members=4, steps=60, epochs=4, batch=192, rate=0.06)
+    pace = Pace(members=4, steps=50, epochs=4, batch=192, rate=0.04)
 
     def default_sizes(self, shape: NetworkShape) -> dict[str, int]:
-        return {"reduce": 1 if shape.paper else 1024 // (2 * _units(shape.species))}
+        return {"reduce": 1 if shape.paper else 1024 // _units(shape, 32, channels=9)}
 
     def network(self, shape: NetworkShape, sizes: dict[str, int]) -> SiteNetwork:
         if min(shape.rows, shape.columns) < 2:
             raise UsageError("cnn2 pools pictures of at least 2 by 2: choose another --encoder or --model")
         hidden = 1024 // sizes["reduce"]
         head: list[nn.Module] = [nn.Flatten()]
-        for outputs in (hidden, hidden, shape.species):
-            head += [*_normalisation(shape, hidden), nn.ReLU(), nn.Linear(hidden, outputs)]
+        for dense in (_passing(shape, hidden), _passing(shape, hidden), nn.Linear(hidden, shape.species)):
+            head += [*_normalisation(shape, hidden, shift=1), nn.ReLU(), dense]
         first, second = nn.Conv2d(shape.channels, 16, 5, padding=2), nn.Conv2d(16, 36, 5, padding=2)
         return SiteNetwork(
             local=[first, nn.ReLU(), second, nn.MaxPool2d(2), nn.ReLU()],  # Pooling and ReLU commute.
@@ -105,9 +108,26 @@ class Att(SiteModel):
         )
 
 
-def _units(species: int) -> int:
-    return 16 if species <= 32 else 32 if species <= 256 else 64
+def _units(shape: NetworkShape, least: int, channels: int) -> int:
+    """Twice as many hidden units above 64, 256 and 2,048 species, as far as one member's weights allow."""
+    wanted = least << sum(shape.species > step for step in (64, 256, 2048))
+    room = STORED_WEIGHTS // (shape.rows * shape.columns * channels)
+    return max(min(wanted, 1 << max(room.bit_length() - 1, 0)), 4)
 
 
-def _normalisation(shape: NetworkShape, units: int) -> list[nn.Module]:
-    return [] if shape.paper else [nn.BatchNorm1d(units)]
+def _normalisation(shape: NetworkShape, units: int, shift: float = 0) -> list[nn.Module]:
+    """A `shift` of 1 lets most values through a following ReLU at first."""
+    layer = nn.BatchNorm1d(units)
+    nn.init.constant_(layer.bias, shift)
+    return [] if shape.paper else [layer]
+
+
+def _passing(shape: NetworkShape, units: int) -> nn.Linear:
+    """A layer that at first passes its input on, so that a deep head learns as fast as a shallow one.
+
+    Its weights start large because the next normalisation ignores their scale, while Adam's steps do not.
+    """
+    layer = nn.Linear(units, units)
+    if not shape.paper:
+        layer.weight.data.zero_().diagonal().fill_(10)
+    return layer

@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import torch
@@ -10,32 +10,30 @@ import torch
 from dnabarcode.api import BarcodeError, SiteEncoder
 from dnabarcode_neural.design import Design
 from dnabarcode_neural.devices import computing, free_memory
-from dnabarcode_neural.models import SiteModel
+from dnabarcode_neural.models import STORED_WEIGHTS, SiteModel
 from dnabarcode_neural.recipe import Pace, Schedule
 from dnabarcode_neural.training import SMALLER, Job, Trainer, side_by_side
 
 PAPER_MEMBERS = 20
-STORED_WEIGHTS = 120_000_000
-"""The default number of members keeps a design within this many weights: 240 MB of the trained file."""
-PICTURE_MEMBERS = 4
-"""The default number of members at most, where the encoder has no site contexts and so a step costs far more."""
 ACTIVATIONS = 160
 """The numbers that a step holds for each cell of its pictures: cnn2's 52 channels, about three times over."""
 CPU = torch.device("cpu")
 
 
 def pace_of(design: Design) -> Pace:
-    return design.model.pace if isinstance(design.model, SiteModel) else Pace()
+    if not isinstance(design.model, SiteModel):
+        return Pace()
+    if isinstance(design.encoder, SiteEncoder):
+        return design.model.pace
+    # Without contexts to share, a step costs in proportion to its batch, and much more.
+    return replace(design.model.pace, members=4, steps=80, epochs=4, batch=96)
 
 
 def default_members(design: Design) -> int:
     """Follows from the data's shape, never from the machine."""
     if design.shape.paper:
         return PAPER_MEMBERS
-    most = pace_of(design).members
-    if not isinstance(design.encoder, SiteEncoder):
-        most = min(most, PICTURE_MEMBERS)
-    return max(1, min(most, STORED_WEIGHTS // max(design.weights, 1)))
+    return max(1, min(pace_of(design).members, STORED_WEIGHTS // max(design.weights, 1)))
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,13 @@ import numpy as np
 from dnabarcode.api import MISSING, Array, Bases, Reads, Sequences
 
 FRAGMENT_SHARE = 0.6
-FRAGMENT_LENGTHS = 100, 400
+FRAGMENT_SIZES = 0.15, 0.6
+"""The default recipe cuts this share of the specimens down to a fragment, with such a part of their length."""
+SHORTEST_FRAGMENT = 100
 GRID = 8
 """Fragments start and end on multiples of this, so that their ends add few new contexts to a batch."""
-COPIES_POWER = 1
 BALANCE = 0.3
+"""How far the default recipe favours rare species: 0 draws all specimens alike, and 1 all species."""
 
 
 @dataclass(frozen=True)
@@ -35,17 +37,18 @@ class Batch:
     """Rows of the training set, and the part of each that is shown."""
 
     rows: Array
-    lengths: Array
-    """The most sites to keep."""
+    sizes: Array
+    """The share of the barcode to keep."""
     positions: Array
     """Where the kept part lies, from 0 at the start of the barcode to 1 at its end."""
 
     def within(self, first: Array, end: Array) -> tuple[Array, Array]:
         """The start and stop of the kept part, for barcodes that run from `first` to `end`."""
-        spare = np.maximum(end - first - self.lengths, 0)
-        # Overshooting by half a fragment shows the barcode's ends as often as its middle.
-        start = first + np.clip(self.positions * (spare + self.lengths) - self.lengths / 2, 0, spare).astype(np.int64)
-        return start // GRID * GRID, -(-(start + self.lengths) // GRID) * GRID
+        length = np.maximum((end - first) * self.sizes, SHORTEST_FRAGMENT)
+        spare = np.maximum(end - first - length, 0)
+        # Overshooting by half a fragment shows the barcode's ends about as often as its middle.
+        start = first + np.clip(self.positions * (spare + length) - length / 2, 0, spare)
+        return np.floor(start / GRID).astype(np.int64) * GRID, np.ceil((start + length) / GRID).astype(np.int64) * GRID
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ class Schedule:
 
     @classmethod
     def default(cls, specimens: Specimens, epochs: int | None, pace: Pace) -> Self:
-        """An epoch draws about as many specimens as there are distinct ones, in at least four whole batches."""
+        """An epoch draws about as many specimens as there are distinct sequences, in at least four whole batches."""
         batch = min(pace.batch, max(2 * len(specimens.species), 16))
         steps = max(math.ceil(len(specimens.species) / batch), 4)
         return cls(False, epochs or max(pace.epochs, math.ceil(pace.steps / steps)), steps * batch, batch, pace.rate)
@@ -122,7 +125,6 @@ class Schedule:
         """Epoch after epoch, without end."""
         shares = specimens.copies.astype(np.float64)
         if not self.paper:
-            shares **= COPIES_POWER
             shares /= np.bincount(specimens.species, shares)[specimens.species] ** BALANCE
         limits = np.cumsum(shares) * (self.size / shares.sum())
         while True:
@@ -131,5 +133,6 @@ class Schedule:
             rows = random.permutation(np.searchsorted(limits[:-1], draws))
             for part in np.split(rows, list(self._cuts)):
                 cut = random.random(len(part)) < (0 if self.paper else FRAGMENT_SHARE)
-                lengths = np.where(cut, random.integers(*FRAGMENT_LENGTHS, len(part)), 2**30)
-                yield Batch(part, lengths, random.random(len(part)))
+                yield Batch(
+                    part, np.where(cut, random.uniform(*FRAGMENT_SIZES, len(part)), 1), random.random(len(part))
+                )

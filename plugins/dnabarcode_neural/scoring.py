@@ -100,7 +100,7 @@ class EnsembleScorer(Scorer):
     def score(self, reads: Reads) -> Scores:
         means = []
         for members in self.models.values():
-            total, count = np.float64(0), 0
+            total, count = np.zeros((1, 1)), 0
             for probability in self._probabilities(members, reads):
                 total, count = total + probability, count + 1
             means.append(total / count)
