@@ -170,7 +170,7 @@ def _follow_all(
         for guide in guides[number]:
             if guide >= 0:
                 align(read, library[starts[guide] : starts[guide + 1]], space, counts[number])
-                if is_homologous(counts[number]):
+                if is_homologous(counts[number], len(read), starts[guide + 1] - starts[guide]):
                     _inherit(space.positions, columns[starts[guide] :], theirs[offsets[number] : offsets[number + 1]])
                 else:
                     counts[number, MATCHES] = 0

@@ -58,9 +58,11 @@ def search(
 
 
 @kernel
-def is_homologous(counts: Array) -> bool:
+def is_homologous(counts: Array, read: int, reference: int) -> bool:
     """Whether an alignment is more than chance, or than a primer that the two sequences share."""
-    return bool(counts[SCORE] >= LEAST_SCORE and 4 * counts[MATCHES] >= counts[CLIPPED])
+    # References of a very short marker, such as trnL's P6 loop, cannot score much: most of one is enough.
+    least = min(LEAST_SCORE, max(1.5 * reference, min(1.5 * read, 30)))
+    return bool(counts[SCORE] >= least and 4 * counts[MATCHES] >= counts[CLIPPED])
 
 
 @kernel
@@ -87,12 +89,13 @@ def _align_all(
         for slot in range(found.shape[1]):
             for i in range(found.shape[2]):
                 haplotype, hit = found[number, slot, i], counts[number, slot, i]
+                found[number, slot, i] = -1
                 if haplotype >= 0 and varied:
                     reference = library[starts[haplotype] : starts[haplotype + 1]]
                     align(read, reference, space, hit)
-                    _discount(read, reference, doubted, space.positions, hit)
-                if not is_homologous(hit):
-                    found[number, slot, i] = -1
+                    if is_homologous(hit, len(read), len(reference)):
+                        found[number, slot, i] = haplotype
+                        _discount(read, reference, doubted, space.positions, hit)
         mark_seeds(read, space, False)
 
 
