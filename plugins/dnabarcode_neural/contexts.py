@@ -72,9 +72,9 @@ class ContextNetwork:
         """Logits. With dropout each read keeps entries of its own, and so masks of its own, drawn from `seed`."""
         rate = self.network.dropout.p if self.network.dropout.training else 0
         entries = self.entries(sites, shared=not rate)
-        reads = np.bincount(entries.of_reads.ravel())
-        terms = self.terms(entries.contexts, entries.starts, reads, seed, rate)
-        logits: Tensor = self.network.head(whitened(self.sums(terms, entries.of_reads), whitener))
+        features, row_of = self.features(entries.contexts, np.bincount(entries.of_reads.ravel()))
+        terms = projected(features, row_of, entries.starts, self.network.dense.weight, seed, rate)
+        logits: Tensor = self.network.head(whitened(self._sums(terms, entries.of_reads), whitener))
         return logits
 
     def entries(self, sites: Bases, *, shared: bool = True) -> Entries:
@@ -82,15 +82,15 @@ class ContextNetwork:
         by_column = np.ascontiguousarray(sites.T)
         return Entries(*find_entries(by_column, count, reach.stride, reach.before, reach.width, shared))
 
-    def terms(
-        self, contexts: Array, starts: Array, reads: Array | None = None, seed: int = 0, rate: float = 0
-    ) -> Tensor:
-        """`[entry, unit]`: what each entry adds to the dense layer. Training needs the number of `reads` of each."""
-        distinct, row_of = np.unique(contexts, return_inverse=True)
-        features = self._rows(self.layers, distinct, np.bincount(row_of, reads)).flatten(1)
-        return projected(features, row_of, starts, self.network.dense.weight, seed, rate)
+    def features(self, contexts: Array, reads: Array | None = None) -> tuple[Tensor, Array]:
+        """The local layers' output for each distinct context, and the row of each context.
 
-    def sums(self, terms: Tensor, entry_of: Array) -> Tensor:
+        Training needs to know how many `reads` have each context.
+        """
+        distinct, row_of = np.unique(contexts, return_inverse=True)
+        return self._rows(self.layers, distinct, np.bincount(row_of, reads)).flatten(1), row_of
+
+    def _sums(self, terms: Tensor, entry_of: Array) -> Tensor:
         """The dense layer's output, from the rows of `terms` that each `[site, read]` takes."""
         dense, reads = self.network.dense, entry_of.shape[1]
         stretches = len(dense.bias)

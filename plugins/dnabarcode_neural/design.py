@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from dnabarcode.api import Arrays, BarcodeError, Encoder, Model, NetworkShape, Reads, Run, SiteEncoder
-from dnabarcode_neural.contexts import Reach
+from dnabarcode_neural.contexts import ContextNetwork, Reach
 from dnabarcode_neural.kernels import RADIX
 from dnabarcode_neural.layers import SiteNetwork
 from dnabarcode_neural.models import SiteModel
@@ -62,6 +62,11 @@ class Design:
         if not (isinstance(self.outline, SiteNetwork) and isinstance(self.encoder, SiteEncoder)):
             return False
         return bool(RADIX ** Reach.of(list(self.outline.local), self.encoder.span).width * self.shape.rows < 2**63)
+
+    def on_contexts(self, network: nn.Module, member: int) -> ContextNetwork:
+        assert isinstance(network, SiteNetwork)
+        assert isinstance(self.encoder, SiteEncoder)
+        return ContextNetwork(network, self.encoder, member)
 
     def random(self, seed: int, member: int) -> np.random.Generator:
         return np.random.default_rng([seed % 2**64, zlib.crc32(self.name.encode()), member])

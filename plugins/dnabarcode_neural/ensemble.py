@@ -6,9 +6,10 @@ from typing import Any
 from dnabarcode.api import Arrays, Classifier, NetworkShape, Scorer, State, TrainingSet, nest, unnest
 from dnabarcode_neural.design import Design, parts
 from dnabarcode_neural.devices import choose_device
+from dnabarcode_neural.folding import FoldedMembers
 from dnabarcode_neural.plan import CPU, Plan, default_members, pace_of
 from dnabarcode_neural.recipe import Schedule, Specimens
-from dnabarcode_neural.scoring import EnsembleScorer, FoldedMembers, Members, PlainMembers
+from dnabarcode_neural.scoring import EnsembleScorer, Members, PlainMembers
 from dnabarcode_neural.training import Job, Pulse, side_by_side, train_members
 
 DEFAULT_MODEL = "cnn1"
@@ -35,7 +36,7 @@ class Ensemble(Classifier):
         return any(encoder.needs_columns for encoder in encoders)
 
     def fit(self, data: TrainingSet) -> State:
-        plans = [self._plan(name, data) for name in self.names]  # Any refusal comes before any training.
+        plans = [self.plan(name, data) for name in self.names]  # Any refusal comes before any training.
         arrays: Arrays = {}
         designs: dict[str, Any] = {}
         for plan in plans:
@@ -61,7 +62,7 @@ class Ensemble(Classifier):
             models[name] = FoldedMembers(design, networks) if folded else PlainMembers(design, networks, device)
         return EnsembleScorer(models, device)
 
-    def _plan(self, name: str, data: TrainingSet) -> Plan:
+    def plan(self, name: str, data: TrainingSet) -> Plan:
         settings, species = self.run.settings, data.taxonomy.species
         design = Design.of(name, self.run, data.reads, species)
         specimens = Specimens(data.reads, data.species, data.copies)

@@ -59,50 +59,69 @@ def add_rows(target: Array, into: Array, source: Array, taken: Array) -> None:
             target[to, column] += source[of, column]
 
 
-@float_kernel
-def drop(source: Array, target: Array, entry: int, seed: int, rate: float) -> None:
-    """Copy one entry's row through its dropout mask, which is a hash of each feature's number."""
-    first, threshold, scale = np.uint32(seed + entry * len(source)), np.uint32(rate * 2**32), np.float32(1 / (1 - rate))
-    for feature in range(len(source)):
-        noise = np.uint32(np.uint32(first + np.uint32(feature)) * np.uint32(0x9E3779B1))
-        noise = np.uint32(np.uint32(noise ^ noise >> np.uint32(15)) * np.uint32(0x85EBCA77))
-        noise = np.uint32(np.uint32(noise ^ noise >> np.uint32(13)) * np.uint32(0xC2B2AE3D))
-        target[feature] = source[feature] * (scale if noise >= threshold else np.float32(0))
+@kernel
+def draw_mask(mask: Array, entry: int, seed: int, rate: float) -> None:
+    """One entry's dropout mask, from a hash of each feature's number."""
+    first, threshold, scale = np.uint32(seed + entry * len(mask)), np.uint32(rate * 2**32), np.float32(1 / (1 - rate))
+    # numba widens integers to 64 bits. Going through memory keeps the vector instructions at 32, and twice as fast.
+    noise = mask.view(np.uint32)
+    for at in range(len(mask)):
+        noise[at] = (first + np.uint32(at)) * np.uint32(0x9E3779B1)
+    for at in range(len(mask)):
+        noise[at] = (noise[at] ^ noise[at] >> np.uint32(15)) * np.uint32(0x85EBCA77)
+    for at in range(len(mask)):
+        noise[at] = (noise[at] ^ noise[at] >> np.uint32(13)) * np.uint32(0xC2B2AE3D)
+    for at in range(len(mask)):
+        mask[at] = scale if noise[at] >= threshold else np.float32(0)
 
 
 @float_kernel
 def project(features: Array, row_of: Array, starts: Array, weight: Array, seed: int, rate: float) -> Array:
     """`[entry, unit]`: each entry's features times its site's weights. No entry's result depends on the others."""
     units, sites, width = weight.shape
-    terms = np.empty((len(row_of), units), np.float32)
-    row = np.empty(width, np.float32)
-    last = units - 1
+    terms = np.empty((len(row_of), units + 7), np.float32)
+    mask, tile = np.ones(width, np.float32), np.zeros((units + 7, width), np.float32)
     for site in range(sites):
+        if starts[site] < starts[site + 1]:
+            _copy_site(tile, weight, site)
         for entry in range(starts[site], starts[site + 1]):
-            drop(features[row_of[entry]], row, entry, seed, rate)
-            for a in range(0, units, 4):  # Four sums at once hide the latency of each.
-                b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-                sum_a = sum_b = sum_c = sum_d = np.float32(0)
-                for feature in range(width):
-                    sum_a += row[feature] * weight[a, site, feature]
-                    sum_b += row[feature] * weight[b, site, feature]
-                    sum_c += row[feature] * weight[c, site, feature]
-                    sum_d += row[feature] * weight[d, site, feature]
-                terms[entry, d], terms[entry, c], terms[entry, b], terms[entry, a] = sum_d, sum_c, sum_b, sum_a
-    return terms
+            if rate:
+                draw_mask(mask, entry, seed, rate)
+            row = features[row_of[entry]]
+            for unit in range(0, units, 8):  # Eight sums at once share each load, and hide each other's latency.
+                w = tile[unit:]
+                a = b = c = d = e = f = g = h = np.float32(0)
+                for at in range(width):
+                    x = row[at] * mask[at]
+                    a, b, c, d = a + x * w[0, at], b + x * w[1, at], c + x * w[2, at], d + x * w[3, at]
+                    e, f, g, h = e + x * w[4, at], f + x * w[5, at], g + x * w[6, at], h + x * w[7, at]
+                for offset, term in enumerate((a, b, c, d, e, f, g, h)):
+                    terms[entry, unit + offset] = term
+    return terms[:, :units].copy()
+
+
+@kernel
+def _copy_site(tile: Array, weight: Array, site: int) -> None:
+    for unit in range(len(weight)):
+        for at in range(weight.shape[2]):
+            tile[unit, at] = weight[unit, site, at]
 
 
 @float_kernel
-def _mix(target: Array, shares: Array, rows: Array) -> None:
-    """`target = shares @ rows`, four rows at a time."""
-    target.fill(0)
-    count, zero = len(shares), np.float32(0)
-    for a in range(0, count, 4):
-        b, c, d = min(a + 1, count - 1), min(a + 2, count - 1), min(a + 3, count - 1)
-        of_a, of_b = shares[a], shares[b] if b > a else zero
-        of_c, of_d = shares[c] if c > b else zero, shares[d] if d > c else zero
-        for at in range(len(target)):
-            target[at] += of_a * rows[a, at] + of_b * rows[b, at] + of_c * rows[c, at] + of_d * rows[d, at]
+def _multiply(target: Array, left: Array, right: Array, rows: int, inner: int) -> None:
+    """`target[:rows] = left[:rows, :inner] @ right[:inner]`, in blocks of two by four. Past those, all is 0."""
+    for row in range(0, rows, 2):
+        upper, lower = target[row], target[row + 1]
+        for at in range(len(upper)):
+            upper[at] = lower[at] = 0
+        for k in range(0, inner, 4):
+            a, b, c, d = left[row, k], left[row, k + 1], left[row, k + 2], left[row, k + 3]
+            e, f, g, h = left[row + 1, k], left[row + 1, k + 1], left[row + 1, k + 2], left[row + 1, k + 3]
+            block = right[k:]
+            for at in range(len(upper)):
+                w, x, y, z = block[0, at], block[1, at], block[2, at], block[3, at]
+                upper[at] += a * w + b * x + c * y + d * z
+                lower[at] += e * w + f * x + g * y + h * z
 
 
 @float_kernel
@@ -111,26 +130,29 @@ def project_back(
 ) -> Array:
     """Given the gradient of `project`'s result, write that of the weights and return that of the features."""
     units, sites, width = weight.shape
-    of_features = np.zeros(features.shape, np.float32)
+    of_features, mask = np.zeros(features.shape, np.float32), np.ones(width, np.float32)
     most = 0
     for site in range(sites):
         most = max(most, starts[site + 1] - starts[site])
-    rows, slopes = np.empty((most, width), np.float32), np.empty((units, most), np.float32)
-    tile, mixed, masked = np.empty((units, width), np.float32), np.empty(width, np.float32), np.empty(width, np.float32)
+    rows, tile = np.zeros((most + 3, width), np.float32), np.zeros((units + 3, width), np.float32)
+    of_rows, of_tile = np.empty_like(rows), np.empty_like(tile)
+    slopes = np.empty((most + 3, units + 3), np.float32)
     for site in range(sites):
         first, count = starts[site], starts[site + 1] - starts[site]
+        _copy_site(tile, weight, site)
+        for index in range(count + 3):
+            for unit in range(units + 3):
+                slopes[index, unit] = slope[first + index, unit] if index < count and unit < units else 0
+        _multiply(of_rows, slopes, tile, count, units)
+        for index in range(count):
+            if rate:
+                draw_mask(mask, first + index, seed, rate)
+            row, total = features[row_of[first + index]], of_features[row_of[first + index]]
+            for at in range(width):
+                rows[index, at] = row[at] * mask[at]
+                total[at] += of_rows[index, at] * mask[at]
+        _multiply(of_tile, slopes.T, rows, units, count)
         for unit in range(units):
-            for feature in range(width):
-                tile[unit, feature] = weight[unit, site, feature]
-        for entry in range(first, first + count):
-            _mix(mixed, slope[entry], tile)
-            drop(mixed, masked, entry, seed, rate)
-            total = of_features[row_of[entry]]
-            for feature in range(width):
-                total[feature] += masked[feature]
-            drop(features[row_of[entry]], rows[entry - first], entry, seed, rate)
-            for unit in range(units):
-                slopes[unit, entry - first] = slope[entry, unit]
-        for unit in range(units):
-            _mix(of_weight[unit, site], slopes[unit, :count], rows)
+            for at in range(width):
+                of_weight[unit, site, at] = of_tile[unit, at]
     return of_features

@@ -25,7 +25,7 @@ def summed_rows(source: Tensor, taken: Array, into: Array, rows: int) -> Tensor:
     return cast(Tensor, cast(Any, _SummedRows).apply(source, taken.ravel(), into.ravel(), rows))
 
 
-def projected(features: Tensor, row_of: Array, starts: Array, weight: Tensor, seed: int = 0, rate: float = 0) -> Tensor:
+def projected(features: Tensor, row_of: Array, starts: Array, weight: Tensor, seed: int, rate: float) -> Tensor:
     """`kernels.project`. The backward pass overwrites `weight.grad`, which is too large to allocate at each step."""
     return cast(Tensor, cast(Any, _Projected).apply(features, row_of, starts, weight, seed, float(rate)))
 

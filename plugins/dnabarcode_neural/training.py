@@ -9,8 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from dnabarcode.api import Arrays, Run, SiteEncoder
-from dnabarcode_neural.contexts import ContextNetwork
+from dnabarcode.api import Arrays, Run
 from dnabarcode_neural.design import Design
 from dnabarcode_neural.devices import choose_device, computing
 from dnabarcode_neural.groups import Batched, Group, OnContexts, OnPictures, Pictures
@@ -84,10 +83,7 @@ class Trainer:
         if len(members) > 1:
             self.group = Batched(networks, Pictures(design, job.specimens, members, device))
         elif device.type == "cpu" and design.has_contexts:
-            assert isinstance(networks[0], SiteNetwork)
-            assert isinstance(design.encoder, SiteEncoder)
-            contexts = ContextNetwork(networks[0], design.encoder, members[0])
-            self.group = OnContexts(contexts, job.specimens, design.whitens, dropout)
+            self.group = OnContexts(design.on_contexts(networks[0], members[0]), job.specimens, design.whitens, dropout)
         else:
             self.group = OnPictures(networks[0], Pictures(design, job.specimens, members, device))
         self.batches = zip(*(job.schedule.batches(job.specimens, random) for random in randoms), strict=True)

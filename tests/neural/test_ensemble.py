@@ -14,7 +14,7 @@ from torch import nn
 from dnabarcode import api
 from dnabarcode.run.checkpoints import Checkpoints
 from dnabarcode.testing import check_classifier, check_model, simulate
-from dnabarcode_neural import devices, models, plan, scoring, training
+from dnabarcode_neural import devices, folding, models, plan, training
 from dnabarcode_neural.design import Design
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -128,7 +128,7 @@ def test_members_train_as_one_batched_network(ensemble, training_set, monkeypatc
 
 
 def test_a_gpu_takes_groups_that_fit(ensemble, training_set, monkeypatch):
-    planned = ensemble("cnn1", members=20, recipe="paper")._plan("cnn1:2mer-p", training_set)
+    planned = ensemble("cnn1", members=20, recipe="paper").plan("cnn1:2mer-p", training_set)
 
     def groups(room):
         monkeypatch.setattr(plan, "free_memory", lambda device: room if device.type == "cuda" else 10**10)
@@ -207,7 +207,7 @@ def test_other_peoples_encoders_and_models_mix_with_ours(ensemble, training_set,
     registry.add("theirs", "1", TheirPlugin)
     classifier = ensemble(name, members=1, epochs=epochs, run={"registry": registry})
     scorer = classifier.restore(classifier.fit(training_set))
-    assert isinstance(scorer.models[name], scoring.FoldedMembers) == folded
+    assert isinstance(scorer.models[name], folding.FoldedMembers) == folded
     assert accuracy(scorer, training_set) >= 0.9
 
 

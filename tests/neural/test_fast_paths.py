@@ -12,7 +12,7 @@ from torch import nn
 from torch.testing import assert_close
 
 from dnabarcode.api import Reads
-from dnabarcode_neural import kernels, scoring
+from dnabarcode_neural import folding, kernels, scoring
 from dnabarcode_neural.contexts import ContextNetwork
 from dnabarcode_neural.design import Design
 from dnabarcode_neural.groups import Batched, OnContexts, OnPictures, Pictures
@@ -83,7 +83,7 @@ def test_the_papers_dropout_gives_each_read_a_mask_of_its_own(ensemble, training
     _, sites, features = network.dense.weight.shape
     masks = np.empty((sites * len(reads), features), np.float32)
     for entry, mask in enumerate(masks):
-        kernels.drop(np.ones(features, np.float32), mask, entry, 77, rate)
+        kernels.draw_mask(mask, entry, 77, rate)
     masks = torch.from_numpy(masks).view(sites, len(reads), features).transpose(0, 1)
     dropped = (masks == 0).float()
     assert dropped.mean() == pytest.approx(rate, abs=0.01)
@@ -144,10 +144,10 @@ def noisy(data, count):
 @pytest.mark.parametrize("name", ON_SITES)
 @pytest.mark.parametrize("room", [20_000, 10**8], ids=["full", "roomy"])
 def test_the_folded_table_is_the_plain_network(ensemble, training_set, name, room, monkeypatch):
-    monkeypatch.setattr(scoring, "TABLE_BYTES", room)
+    monkeypatch.setattr(folding, "TABLE_BYTES", room)
     classifier = ensemble(name, members=2, epochs=1)
     (folded,) = classifier.restore(classifier.fit(training_set)).models.values()
-    assert isinstance(folded, scoring.FoldedMembers)
+    assert isinstance(folded, folding.FoldedMembers)
     plain = scoring.PlainMembers(design_of(classifier, training_set), [each.network for each in folded.members], CPU)
     reads = noisy(training_set, 30)
     for rows in (np.arange(10), np.arange(30), np.arange(30)):  # All new, partly in the table, and in it.
