@@ -59,6 +59,7 @@ class Ruler:
 def _align_each(read: Bases, library: Bases, starts: Array, space: Workspace, found: Array, counts: Array) -> None:
     mark_seeds(read, space, True)
     for i, haplotype in enumerate(found):
-        align(read, library[starts[haplotype] : starts[haplotype + 1]], space, counts[i])
-        if not is_homologous(counts[i]):
+        other = library[starts[haplotype] : starts[haplotype + 1]]
+        align(read, other, space, counts[i])
+        if not is_homologous(counts[i], len(read), len(other)):
             found[i] = -1

@@ -46,10 +46,7 @@ def extreme_pairs(ruler: Ruler, survey: Survey, run: Run) -> Iterator[tuple[Pair
         return _widest(ruler, label), _nearest(ruler, label, found[label])
 
     found = _nearest_hits(ruler.library, survey)
-    with run.monitor.progress("Measuring species", len(found)) as advance:
-        for pairs in run.local.map(measure, ruler, range(len(found))):
-            advance(1)
-            yield pairs
+    return run.monitor.track("Measuring species", run.local.map(measure, ruler, range(len(found))), len(found))
 
 
 def _widest(ruler: Ruler, label: int) -> Pair | None:
@@ -75,7 +72,7 @@ def _nearest(ruler: Ruler, label: int, found: Pair | None) -> Pair | None:
         return found
     library, own = ruler.library, ruler.members(label)
     # Labels are sorted by lineage, so those on either side are the closest relatives.
-    beside = np.arange(max(label - RELATIVES, 0), min(label + RELATIVES + 1, library.taxonomy.species))
+    beside = range(max(label - RELATIVES, 0), min(label + RELATIVES + 1, library.taxonomy.species))
     others = np.array([ruler.longest(each) for each in beside if each != label], np.int64)
     one = found.one if found else ruler.longest(label)
     distances = ruler.between(one, others)

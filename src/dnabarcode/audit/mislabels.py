@@ -57,11 +57,8 @@ class _Spread(NamedTuple):
 def find_mislabels(ruler: Ruler, survey: Survey, run: Run) -> list[Suspect]:
     inquiry = _Inquiry(ruler, survey)
     doubted = np.flatnonzero(inquiry.among_others | inquiry.estranged).tolist()
-    suspects = []
-    with run.monitor.progress("Checking doubtful labels", len(doubted)) as advance:
-        for suspect in run.local.map(_Inquiry.judge, inquiry, doubted):
-            suspects += [suspect] if suspect else []
-            advance(1)
+    verdicts = run.local.map(_Inquiry.judge, inquiry, doubted)
+    suspects = list(filter(None, run.monitor.track("Checking doubtful labels", verdicts, len(doubted))))
     suspected = {suspect.haplotype for suspect in suspects}
     return [_unvouched(each) if each.witness in suspected else each for each in suspects]
 

@@ -71,9 +71,10 @@ class Labels:
     def read(self, path: Path, run: Run) -> Reference:
         """Read a reference, and tell the user how it was understood."""
         from dnabarcode.read.reference import read_reference
+        from dnabarcode.read.source import size_of
 
-        with run.monitor.progress(f"Reading {path.name}", None):
-            reference = read_reference(path, **vars(self))
+        with run.monitor.progress(f"Reading {path.name}", size_of(path)) as advance:
+            reference = read_reference(path, **vars(self), advance=advance)
         lineages = set(reference.lineages)
         example = next((i for i, lineage in enumerate(reference.lineages) if lineage[-1]), 0)
         names = zip(reference.ranks, reference.lineages[example], strict=True)

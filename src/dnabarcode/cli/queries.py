@@ -8,6 +8,7 @@ from typing import TextIO
 
 from dnabarcode.read.records import Record
 from dnabarcode.read.sequences import noting_repeats, read_records
+from dnabarcode.read.source import size_of
 from dnabarcode.run.monitor import Advance, Monitor
 
 STEP = 256
@@ -19,9 +20,11 @@ def watched_reads(paths: Sequence[Path], out: TextIO, monitor: Monitor) -> Itera
     """The records of all the files, for a job that writes to `out`."""
     # Rows that go to the terminal show the progress themselves, and a bar would be drawn over them.
     bars = Monitor() if out.isatty() else monitor
-    with bars.progress("Classifying", None) as advance:
-        records = _counted(chain.from_iterable(map(read_records, paths)), advance)
-        yield noting_repeats(records, monitor.note)
+    sizes = [size for size in map(size_of, paths) if size is not None]
+    by_bytes = len(sizes) == len(paths)
+    with bars.progress("Classifying", sum(sizes) if by_bytes else None) as advance:
+        records = chain.from_iterable(read_records(path, advance if by_bytes else None) for path in paths)
+        yield noting_repeats(records if by_bytes else _counted(records, advance), monitor.note)
 
 
 def _counted(records: Iterable[Record], advance: Advance) -> Iterator[Record]:

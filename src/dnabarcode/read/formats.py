@@ -9,6 +9,7 @@ from dnabarcode.errors import BarcodeError
 from dnabarcode.read.entries import Entry
 from dnabarcode.read.source import MAX_HEADER, Source, excerpt, open_source
 from dnabarcode.read.tables import find_specimens, read_specimens
+from dnabarcode.run.monitor import Advance
 
 _READERS = (
     (r"(?i:#NEXUS)", "annotated", "read_nexus"),
@@ -21,9 +22,9 @@ _READERS = (
 _EXPECTED = "expected FASTA, FASTQ, GenBank, .ab1, NEXUS, PHYLIP, .qza, or a table with a column named sequence"
 
 
-def read_entries(path: Path | str) -> Iterator[Entry]:
+def read_entries(path: Path | str, advance: Advance | None = None) -> Iterator[Entry]:
     """Every entry of a file in any format, as written."""
-    with open_source(path) as source:
+    with open_source(path, advance) as source:
         for entry in _parse(source):
             source.taken = 0
             if len(entry[0]) > MAX_HEADER:

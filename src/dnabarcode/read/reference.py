@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dnabarcode.errors import BarcodeError, UsageError
-from dnabarcode.read.entries import INVALID, Fields, dna, fault_in, is_protein
+from dnabarcode.read.entries import INVALID, Entry, Fields, dna, fault_in, is_protein
 from dnabarcode.read.formats import read_entries
 from dnabarcode.read.headers import CONVENTIONS, DADA2, Convention, parse_header, users_convention
 from dnabarcode.read.lineages import resolve
@@ -17,6 +17,7 @@ from dnabarcode.read.records import Reference
 from dnabarcode.read.sequences import SIZE, id_in
 from dnabarcode.read.source import MAX_SEQUENCE, check_decoded, excerpt, name_of
 from dnabarcode.read.tables import read_taxonomy
+from dnabarcode.run.monitor import Advance
 
 Label = tuple[tuple[str, str], ...]
 """Fields in a form that the specimens of a taxon can share."""
@@ -31,6 +32,7 @@ def read_reference(
     label_pattern: str | None = None,
     keep_interim: bool = False,
     marker: str | None = None,
+    advance: Advance | None = None,
 ) -> Reference:
     """The labelled specimens of a file, of one marker. `-` is standard input.
 
@@ -40,7 +42,7 @@ def read_reference(
         raise UsageError("--taxonomy and --label-pattern both say where the labels are: give one")
     conventions = CONVENTIONS if label_pattern is None else [users_convention(label_pattern)]
     specimens = _Specimens(name_of(path))
-    specimens.read(path, conventions, None if taxonomy is None else read_taxonomy(taxonomy))
+    specimens.read(read_entries(path, advance), conventions, None if taxonomy is None else read_taxonomy(taxonomy))
     specimens.check_labelled(taxonomy, label_pattern)
     return specimens.reference(keep_interim, marker)
 
@@ -60,8 +62,10 @@ class _Specimens:
     unlabelled: str = ""
     """A header without a label, to show."""
 
-    def read(self, path: Path | str, conventions: Sequence[Convention], table: dict[str, Fields] | None) -> None:
-        for header, letters, own, _ in read_entries(path):
+    def read(
+        self, entries: Iterator[Entry], conventions: Sequence[Convention], table: dict[str, Fields] | None
+    ) -> None:
+        for header, letters, own, _ in entries:
             convention, fields = _label(header, own, conventions, table)
             self.conventions[convention] += 1
             sequence = dna(letters)

@@ -9,15 +9,16 @@ from dnabarcode.read.entries import INVALID, dna, doubts, fault_in
 from dnabarcode.read.formats import read_entries
 from dnabarcode.read.records import Record
 from dnabarcode.read.source import MAX_SEQUENCE, check_decoded, excerpt, name_of
+from dnabarcode.run.monitor import Advance
 
 SIZE = re.compile(r";size=(\d{1,18})(?!\d)")
 _IDS_WATCHED = 100_000
 _ENDS_IN_A_WORD = re.compile(r"(?:\D*[|;])?[A-Z][a-z]+")
 
 
-def read_records(path: Path | str) -> Iterator[Record]:
-    """Every sequence of a file, in order, empty ones too. `-` is standard input."""
-    for number, (header, letters, fields, qualities) in enumerate(read_entries(path), 1):
+def read_records(path: Path | str, advance: Advance | None = None) -> Iterator[Record]:
+    """Every sequence of a file, in order, empty ones too. `-` is standard input. `advance` counts its bytes."""
+    for number, (header, letters, fields, qualities) in enumerate(read_entries(path, advance), 1):
         id = (id_in(header) if fields is None else header) or f"record_{number}"
         sequence = dna(letters)
         if INVALID in sequence or len(sequence) > MAX_SEQUENCE or not id.isascii():

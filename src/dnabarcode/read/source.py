@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any, TextIO
 
 from dnabarcode.errors import BarcodeError
+from dnabarcode.run.monitor import Advance
 
 MAX_SEQUENCE = 100_000
 """Letters in a sequence, gaps included."""
@@ -33,6 +34,7 @@ class Source(io.RawIOBase):
 
     def __init__(self, label: str, stream: IO[bytes], limit: float = MAX_RECORD, ahead: int = _HEAD) -> None:
         self.label, self.limit, self.taken = label, limit, 0
+        self.advance: Advance | None = None
         self._stream = stream
         self.head = self._fetch(ahead)
         self._unread = io.BytesIO(self.head)
@@ -43,6 +45,8 @@ class Source(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         data = self._unread.read(len(buffer)) or self._fetch(len(buffer))
         self.taken += len(data)
+        if self.advance:
+            self.advance(len(data))
         if self.taken > self.limit:
             raise BarcodeError(
                 f"{self.label} has a line, record or alignment of more than {self.limit / 1e6:.0f} MB, the limit:"
@@ -87,9 +91,17 @@ def name_of(path: Path | str) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
+def size_of(path: Path) -> int | None:
+    """The bytes of a regular file; those of a pipe are not known."""
+    return path.stat().st_size if str(path) != "-" and path.is_file() else None
+
+
 @contextmanager
-def open_source(path: Path | str) -> Iterator[Source]:
-    """Compression is told from the content, so a misnamed file and a pipe work too."""
+def open_source(path: Path | str, advance: Advance | None = None) -> Iterator[Source]:
+    """Compression is told from the content, so a misnamed file and a pipe work too.
+
+    `advance` hears of the bytes of the file as they are read, before decompression.
+    """
     from xopen import xopen
 
     label = name_of(path)
@@ -99,6 +111,7 @@ def open_source(path: Path | str) -> Iterator[Source]:
         except OSError as error:
             raise BarcodeError(f"cannot read {label}: {error.strerror}") from error
         packed = Source(label, file, limit=float("inf"), ahead=16)
+        packed.advance = advance
         if packed.head.startswith(b"PK\3\4"):
             stream = _archived(label, file, stack)
         else:

@@ -7,6 +7,7 @@ from importlib import resources
 from pathlib import Path
 
 from dnabarcode import __version__
+from dnabarcode.read.source import name_of, size_of
 from dnabarcode.write.files import text_output
 from dnabarcode.write.report.parts import COLOURS, MOST_ROWS, Column, Page
 from dnabarcode.write.table import one_line
@@ -39,9 +40,7 @@ def write_page(path: Path, page: Page, command: str = "", inputs: Iterable[Path]
 
 
 def _input(path: Path) -> str:
-    if str(path) == "-":
-        return "standard input"
-    return f"{path} ({path.stat().st_size:,} bytes)" if path.is_file() else str(path)
+    return name_of(path) if (size := size_of(path)) is None else f"{path} ({size:,} bytes)"
 
 
 def _base64(data: bytes) -> str:
