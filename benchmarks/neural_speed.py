@@ -116,9 +116,7 @@ class Bench:
 
     def steps(self) -> None:
         fast, slow = self._step("cnn1", "paper"), plain("cnn1")[0]
-        print(
-            f"a cnn1 step of the paper's recipe: {fast * 1000:.1f} ms on one thread; plain, {slow * 1000:.0f} ms on two"
-        )
+        print(f"a paper cnn1 step: {fast * 1000:.1f} ms on one thread; plain, {slow * 1000:.0f} ms on two")
         for model in ("cnn1", "cnn2", "cnn1:1-hot", "cnn1:2mer-p-all"):
             fast, slow = self._step(model, "default"), self._step(model, "default", pictures=True)
             print(f"a default {model} step: {fast * 1000:.0f} ms on contexts, {slow * 1000:.0f} ms on pictures")

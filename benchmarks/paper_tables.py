@@ -20,7 +20,7 @@ from hard_reads import COPIES, fragment
 
 ENCODERS = "1-hot", "2mer", "2mer-p", "2mer-p-all"
 CNN1, CNN2, ATT, FCGR = "cnn1:2mer-p", "cnn2:2mer-p", "att:2mer-p", "cnn1:fcgr"
-NEAREST, CALIBRATED_FUSION = "nearest", "nearest and cnn1"
+NEAREST, CALIBRATED_FUSION = "nearest", "nearest and networks"
 TABLES = {
     "models": {
         "CNN1": [CNN1],
@@ -31,7 +31,7 @@ TABLES = {
         "CNN1+ATT": [CNN1, ATT],
         "CNN1+ATT+FCGR": [CNN1, ATT, FCGR],
         "nearest": [NEAREST],
-        "nearest+CNN1": [CALIBRATED_FUSION],
+        "nearest+CNN1+ATT+FCGR": [CALIBRATED_FUSION],
     },
     "encoders": {f"{model}:{each}": [f"{model}:{each}"] for model in ("cnn1", "cnn2") for each in ENCODERS},
     "svm": {f"svm:{each}": [f"svm:{each}"] for each in ENCODERS[:3]},
@@ -90,18 +90,19 @@ class Trial:
         return self.known[part]
 
     @cached_property
-    def _with_nearest(self) -> api.Trained:
-        return api.train(self.training, replace(self.settings, classifiers=[NEAREST], models=[CNN1]), self.run)
+    def _fusion(self) -> api.Trained:
+        """Serves for each of its parts too: a member is the same whatever other models train beside it."""
+        settings = replace(self.settings, classifiers=[NEAREST], models=[CNN1, ATT, FCGR])
+        return api.train(self.training, settings, self.run)
 
     def _scores(self, part: str) -> tuple[api.Scores, list[api.Scores]]:
         """The scores of the reads that matched the library, and those of each member."""
         if part == CALIBRATED_FUSION:
-            return Panel(self._with_nearest, self.run).score(self.placement), []
-        if part in (NEAREST, CNN1):
-            fitted = self._with_nearest.classifiers[part == CNN1]
-            scorer = (
-                replace(self.run, settings=self._with_nearest.settings).classifier(fitted.name).restore(fitted.state)
-            )
+            return Panel(self._fusion, self.run).score(self.placement), []
+        if part in (NEAREST, CNN1, ATT, FCGR):
+            fitted = self._fusion.classifiers[part != NEAREST]
+            state = fitted.state if part == NEAREST else replace(fitted.state, values={part: fitted.state.values[part]})
+            scorer = replace(self.run, settings=self._fusion.settings).classifier(fitted.name).restore(state)
         else:  # Calibration would change no best guess, so these do without.
             model, _, encoder = part.partition(":")
             settings = replace(self.settings, encoder=encoder, models=[] if model == "svm" else [model])

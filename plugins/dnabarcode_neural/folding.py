@@ -14,6 +14,7 @@ from dnabarcode_neural.kernels import RADIX, project
 from dnabarcode_neural.operators import in_blocks
 
 TABLE_BYTES = 400_000_000
+WORKING_BYTES = 600_000_000
 GRAIN = 2.0**-24
 """Terms are rounded to multiples of this. In double precision, their sums are then exact in any order."""
 HEAD_BLOCK = 256
@@ -36,13 +37,19 @@ class FoldedMembers:
         self.filling = threading.Lock()
 
     def logits(self, reads: Reads) -> Iterator[Tensor]:
-        entries = self.members[0].entries(reads.sites)
-        rows, fresh = self._look_up(entries)
-        alike = np.argsort(reads.hits.haplotype[:, 0, 0]) if reads.hits else np.arange(len(reads))
-        bounds = np.array(self.members[0].network.dense.bounds)
-        sums = torch.from_numpy(_add_up(self.table, fresh, rows[entries.of_reads.T], alike, bounds))
+        sums = torch.from_numpy(self._sums(reads))
         for member, own in zip(self.members, sums.chunk(len(self.members), 2), strict=True):
             yield in_blocks(member.network.head, own + member.network.dense.bias, HEAD_BLOCK)
+
+    def _sums(self, reads: Reads) -> Array:
+        """`[read, stretch, member and unit]`."""
+        entries, dense = self.members[0].entries(reads.sites), self.members[0].network.dense
+        numbers = 2 * self.table.shape[1] + 8 * dense.weight.shape[2]  # About what working out one entry takes.
+        if 4 * numbers * len(entries.contexts) > WORKING_BYTES and len(reads) > 1:
+            return np.vstack([self._sums(reads.take(half)) for half in np.array_split(np.arange(len(reads)), 2)])
+        rows, fresh = self._look_up(entries)
+        alike = np.argsort(reads.hits.haplotype[:, 0, 0]) if reads.hits else np.arange(len(reads))
+        return _add_up(self.table, fresh, rows[entries.of_reads.T], alike, np.array(dense.bounds))
 
     def _look_up(self, entries: Entries) -> tuple[Array, Array]:
         """Each entry's row in the table, or else `~row` in a second array of terms that were new."""

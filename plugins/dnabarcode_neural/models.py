@@ -45,8 +45,11 @@ class Cnn1(SiteModel):
     def network(self, shape: NetworkShape, sizes: dict[str, int]) -> SiteNetwork:
         hidden = sizes["hidden"]
         normalisation = nn.BatchNorm2d(16)
-        if not shape.paper:  # Blank parts of a picture start below the ReLU's threshold, and so add nothing.
+        if not shape.paper:
+            # Blank parts of a picture lie below this threshold, and add nothing. Left free, it drifts at the default
+            # recipe's high rate until no value passes the ReLU, and the member is lost.
             nn.init.constant_(normalisation.bias, -1)
+            normalisation.requires_grad_(False)
         return SiteNetwork(
             local=[nn.Conv2d(shape.channels, 16, 3, padding=1), normalisation, nn.ReLU(inplace=True)],
             dropout=0.5 if shape.paper else 0,
@@ -69,6 +72,10 @@ class Cnn2(SiteModel):
         for dense in (_passing(shape, hidden), _passing(shape, hidden), nn.Linear(hidden, shape.species)):
             head += [*_normalisation(shape, hidden, shift=1), nn.ReLU(), dense]
         first, second = nn.Conv2d(shape.channels, 16, 5, padding=2), nn.Conv2d(16, 36, 5, padding=2)
+        for layer in () if shape.paper else (first, second):  # As in cnn1: fixed thresholds, and gentler steps.
+            assert layer.bias is not None
+            layer.bias.requires_grad_(False).zero_()
+            layer.weight.data *= 20
         return SiteNetwork(
             local=[first, nn.ReLU(), second, nn.MaxPool2d(2), nn.ReLU()],  # Pooling and ReLU commute.
             dropout=0.2 if shape.paper else 0,

@@ -291,7 +291,7 @@ class TestCommands:
         assert "must be from" in outcome.stderr
 
 
-def test_real_barcodes(data):
-    files = [api.read_reference(data / "papers" / f"bats.{part}.fasta.gz") for part in ("train", "test")]
-    settings = api.Settings(models=["cnn1"], members=1)
-    assert api.evaluate(files[0], settings, api.Protocol(test=files[1])).figure("accuracy").mean >= 99
+def test_every_member_learns_real_barcodes(data):
+    files = [api.read_reference(data / "papers" / f"drosophila.{part}.fasta.gz") for part in ("train", "test")]
+    (trial,) = api.evaluate(files[0], api.Settings(models=["cnn1"], members=3), api.Protocol(test=files[1])).trials
+    assert min(member.accuracy for member in trial.members["cnn1:2mer-p"]) >= 98

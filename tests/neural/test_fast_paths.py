@@ -51,7 +51,8 @@ def backward(logits):
 
 
 def assert_same_gradients(fast, plain):
-    largest = max(weight.grad.abs().max() for weight in plain.values() if weight.grad is not None)
+    plain = {name: weight for name, weight in plain.items() if weight.requires_grad}
+    largest = max(weight.grad.abs().max() for weight in plain.values())
     for name, weight in plain.items():
         scale = max(weight.grad.abs().max(), 0.02 * largest)  # A bias before a normalisation has only rounding errors.
         assert_allclose(fast[name], weight.grad, rtol=0, atol=2e-3 * float(scale), err_msg=name)
@@ -121,7 +122,10 @@ def test_a_batched_step_is_each_members_own_step(ensemble, training_set, name, r
         expected = alone.logits([batches[index]])
         backward(expected)
         assert_close(logits[index], expected[0], rtol=0, atol=5e-4)
-        assert_same_gradients({key: each.grad[index] for key, each in batched.parameters().items()}, alone.parameters())
+        assert_same_gradients(
+            {key: each.grad[index] for key, each in batched.parameters().items() if each.requires_grad},
+            alone.parameters(),
+        )
         assert_close(batched.states()[index], dict(alone.states()[0]), rtol=1e-3, atol=1e-4)
 
 
@@ -145,6 +149,7 @@ def noisy(data, count):
 @pytest.mark.parametrize("room", [20_000, 10**8], ids=["full", "roomy"])
 def test_the_folded_table_is_the_plain_network(ensemble, training_set, name, room, monkeypatch):
     monkeypatch.setattr(folding, "TABLE_BYTES", room)
+    monkeypatch.setattr(folding, "WORKING_BYTES", 200 * room)
     classifier = ensemble(name, members=2, epochs=1)
     (folded,) = classifier.restore(classifier.fit(training_set)).models.values()
     assert isinstance(folded, folding.FoldedMembers)
