@@ -1,9 +1,9 @@
 """The networks' speed beside the same networks run the plain way in PyTorch, on bats under 2mer-p.
 
-    neural_speed.py DATA_FOLDER [train] [classify] [large] [steps] [gpu]
+    neural_speed.py DATA_FOLDER [train] [classify] [large] [paper] [steps] [gpu]
 
-train and classify time whole commands on two threads; large trains on butterflies-coi; steps times single training
-steps; gpu sets the batched members against a plain loop, and runs only if it is named.
+train and classify time whole commands on two threads; large trains on butterflies-coi; paper and steps time single
+steps of the two recipes; gpu sets the batched members against a plain loop, and runs only if it is named.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -111,12 +112,21 @@ class Bench:
                     members = self._plan(model, "default").members
                     gain = READS / cost.seconds / (reads / members)
                     print(
-                        f"plain {members} x {model}: {reads / members:.0f} reads/s; classify is {gain:.0f} times as fast"
+                        f"plain {members} x {model}: {reads / members:.0f} reads/s; classify is {gain:.0f} times that"
                     )
 
+    def paper(self) -> None:
+        """Whole members of a few epochs, start-up and all, as `--recipe paper` trains them: one on each thread."""
+        from dnabarcode_neural.training import train_members
+
+        plan = self._plan("cnn1", "paper")
+        job = replace(plan.job, schedule=replace(plan.job.schedule, epochs=5))
+        seconds = median_seconds(lambda: list(job.run.map(train_members, job, [[0], [1]])), 1)
+        both, slow = seconds / (2 * job.schedule.steps), plain("cnn1")[0]
+        print(f"a paper cnn1 step: {both * 1000:.1f} ms, plain {slow * 1000:.0f} ms: {slow / both:.1f} times as fast")
+        print(f"the same on one thread: {self._step('cnn1', 'paper') * 1000:.1f} ms")
+
     def steps(self) -> None:
-        fast, slow = self._step("cnn1", "paper"), plain("cnn1")[0]
-        print(f"a paper cnn1 step: {fast * 1000:.1f} ms on one thread; plain, {slow * 1000:.0f} ms on two")
         for model in ("cnn1", "cnn2", "cnn1:1-hot", "cnn1:2mer-p-all"):
             fast, slow = self._step(model, "default"), self._step(model, "default", pictures=True)
             print(f"a default {model} step: {fast * 1000:.0f} ms on contexts, {slow * 1000:.0f} ms on pictures")
@@ -153,10 +163,10 @@ class Bench:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", default=["train", "classify", "large", "steps"])
+    parser.add_argument("parts", nargs="*", default=["train", "classify", "large", "paper", "steps"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.data, Path(folder))
-        for part in ("train", "classify", "large", "ratios", "steps", "gpu"):
+        for part in ("train", "classify", "large", "ratios", "paper", "steps", "gpu"):
             if part in (*arguments.parts, "ratios"):
                 getattr(bench, part)()

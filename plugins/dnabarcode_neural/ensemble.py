@@ -29,11 +29,9 @@ class Ensemble(Classifier):
 
     @property
     def needs_columns(self) -> bool:
-        choose_device(
-            self.run.device
-        )  # This is asked first: a missing device is better told before the library is built.
-        encoders = [parts(name, self.run)[1] for name in self.names]
-        return any(encoder.needs_columns for encoder in encoders)
+        # This is asked first, and a missing device is better told before the library is built.
+        choose_device(self.run.device)
+        return any(parts(name, self.run)[1].needs_columns for name in self.names)
 
     def fit(self, data: TrainingSet) -> State:
         plans = [self.plan(name, data) for name in self.names]  # Any refusal comes before any training.
@@ -79,7 +77,7 @@ class Ensemble(Classifier):
     def _train(self, plan: Plan, rehearsal: bool) -> list[Arrays]:
         """The weights of each member, going on from those that an earlier run finished."""
         run, name, steps = self.run, plan.design.name, plan.job.schedule.steps
-        checkpoints = run.checkpoints.within(f"{name}/{'rehearsal' if rehearsal else 'final'}")
+        checkpoints = run.checkpoints.within(name)
         done = {member: arrays for member in range(plan.members) if (arrays := checkpoints.get(str(member)))}
         left = [member for member in range(plan.members) if member not in done]
         if done:

@@ -47,9 +47,8 @@ class Pictures:
             pictures = self._sent([encoder.encode(reads, number) for reads, number in shown])
         arguments = [self.design.as_input(pictures)]
         if self.design.whitens:
-            arguments.append(
-                site_whitener(sites) if isinstance(encoder, SiteEncoder) else whitener(pictures.flatten(2))
-            )
+            on_sites = isinstance(encoder, SiteEncoder)
+            arguments.append(site_whitener(sites) if on_sites else whitener(pictures.flatten(2)))
         return arguments
 
     def _sent(self, arrays: Sequence[object]) -> Tensor:

@@ -70,9 +70,8 @@ def draw_mask(mask: Array, entry: int, seed: int, rate: float) -> None:
     for at in range(len(mask)):
         noise[at] = (noise[at] ^ noise[at] >> np.uint32(15)) * np.uint32(0x85EBCA77)
     for at in range(len(mask)):
-        noise[at] = (noise[at] ^ noise[at] >> np.uint32(13)) * np.uint32(0xC2B2AE3D)
-    for at in range(len(mask)):
-        mask[at] = scale if noise[at] >= threshold else np.float32(0)
+        mixed = np.uint32((noise[at] ^ noise[at] >> np.uint32(13)) * np.uint32(0xC2B2AE3D))
+        mask[at] = scale if mixed >= threshold else np.float32(0)
 
 
 @float_kernel

@@ -39,4 +39,4 @@ class Optimiser:
         """A step whose root mean square is `rate`, for each member's `[unit, site, feature]` weights."""
         assert weight.grad is not None
         size = torch.linalg.vector_norm(weight.grad, dim=(-3, -2, -1), keepdim=True) / weight.shape[-3:].numel() ** 0.5
-        weight.addcmul_(weight.grad, -rate / size.clamp(min=1e-30))
+        weight.addcmul_(weight.grad, -rate / size.clamp(min=1e-15))

@@ -11,10 +11,12 @@ from dnabarcode.api import BarcodeError, SiteEncoder
 from dnabarcode_neural.design import Design
 from dnabarcode_neural.devices import computing, free_memory
 from dnabarcode_neural.models import STORED_WEIGHTS, SiteModel
-from dnabarcode_neural.recipe import Pace, Schedule
+from dnabarcode_neural.recipe import Pace
 from dnabarcode_neural.training import SMALLER, Job, Trainer, side_by_side
 
 PAPER_MEMBERS = 20
+CLUSTER_GROUP = 5
+"""The most members in one group on a cluster, where other GPUs should get some too."""
 ACTIVATIONS = 160
 """The numbers that a step holds for each cell of its pictures: cnn2's 52 channels, about three times over."""
 CPU = torch.device("cpu")
@@ -50,7 +52,7 @@ class Plan:
     def of(cls, job: Job, design: Design, device: torch.device, members: int) -> Self:
         """Refuses a job that cannot fit."""
         kept = members * design.weights * (6 if design.built_in else 8)  # As stored, and as networks ready for reads.
-        working = _working_memory(job, design, job.schedule, device)
+        working = _working_memory(job, design, device)
         free = free_memory(CPU)
         room = free - kept if device == CPU else free_memory(device)
         if kept > free or working > room:
@@ -63,7 +65,7 @@ class Plan:
         if device == CPU:
             most = job.run.threads if side_by_side(design, device) else 1
         else:
-            most = members if design.built_in else 1
+            most = 1 if not design.built_in else CLUSTER_GROUP if job.run.cluster else members
         at_once = max(1, min(most, members, int(0.8 * room) // working))
         return cls(job, design, device, members, at_once, kept + at_once * working)
 
@@ -85,20 +87,16 @@ class Plan:
         return step * self.job.schedule.steps * math.ceil(len(members) / self.at_once)
 
     def summary(self, members: list[int]) -> str:
-        seconds = self.seconds(members)
-        amount, unit = (
-            (seconds, "s") if seconds < 120 else (seconds / 60, "min") if seconds < 7200 else (seconds / 3600, "h")
-        )
         return (
             f"Training {len(members)} x {self.design.name} ({self.design.weights:,} weights, "
             f"{self.job.schedule.epochs} epochs) on {self.device.type}: "
-            f"expect about {math.ceil(amount)} {unit} and {_size(self.memory)} of memory"
+            f"expect about {_duration(self.seconds(members))} and {_size(self.memory)} of memory"
         )
 
 
-def _working_memory(job: Job, design: Design, schedule: Schedule, device: torch.device) -> int:
+def _working_memory(job: Job, design: Design, device: torch.device) -> int:
     """The bytes of one member in training: weights, gradients and Adam's two moments, and what a step holds."""
-    shape = design.shape
+    shape, schedule = design.shape, job.schedule
     cells = shape.rows * shape.columns
     numbers = 5 * design.weights + schedule.batch * (cells * ACTIVATIONS + 4 * shape.species)
     if device == CPU and design.has_contexts:  # Whatever the batch, most sites have a few dozen contexts at most.
@@ -106,6 +104,11 @@ def _working_memory(job: Job, design: Design, schedule: Schedule, device: torch.
     elif device != CPU and shape.paper and not isinstance(design.encoder, SiteEncoder):
         numbers += 2 * len(job.specimens.species) * cells * shape.channels
     return 4 * numbers
+
+
+def _duration(seconds: float) -> str:
+    unit, name = (1, "s") if seconds < 120 else (60, "min") if seconds < 7200 else (3600, "h")
+    return f"{math.ceil(seconds / unit)} {name}"
 
 
 def _size(count: int) -> str:

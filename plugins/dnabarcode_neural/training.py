@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,8 @@ from dnabarcode_neural.recipe import Schedule, Specimens
 
 SETTLING_BATCHES = 8
 SMALLER = "choose a smaller network with --set (cnn1.hidden, cnn2.reduce), --encoder or --recipe"
+_TURNS = threading.Lock()
+"""A worker may find a GPU where the machine that sent the job had none, and so did not ask it to work alone."""
 
 
 class Pulse:
@@ -61,7 +64,8 @@ def side_by_side(design: Design, device: torch.device) -> bool:
 def train_members(job: Job, members: Sequence[int]) -> list[Arrays]:
     design, device = job.design(), choose_device(job.run.device)
     advice = SMALLER if device.type == "cpu" else f"free the device, use --device cpu, or {SMALLER}"
-    with computing(device, 1 if side_by_side(design, device) else job.run.threads, advice):
+    threads, turn = (1, nullcontext()) if side_by_side(design, device) else (job.run.threads, _TURNS)
+    with turn, computing(device, threads, advice):
         trainer = Trainer(job, design, members, device)
         for step in range(job.schedule.steps):
             trainer.step(job.schedule.rate(step))
