@@ -1,6 +1,6 @@
 """The default classifier on the papers' six sets: whole reads, fragments and noisy reads, beside vsearch's top hit.
 
-    hard_reads.py DATA_FOLDER
+hard_reads.py DATA_FOLDER
 """
 
 import argparse
@@ -47,8 +47,12 @@ def measure(folder: Path, name: str) -> dict[str, float]:
     species = [lineage[-1] for lineage in training.lineages]
     references = [sequence.replace(b"-", b"") for sequence in training.sequences]
     pairs = zip(test.sequences, test.lineages, strict=True)
-    whole, truth = zip(*((s.replace(b"-", b""), each[-1]) for s, each in pairs if each[-1] and each[-1] in species), strict=True)
-    kinds = {"whole": list(whole)} | {f.__name__: [f(read, random) for read in whole * COPIES] for f in (fragment, noisy)}
+    whole, truth = zip(
+        *((s.replace(b"-", b""), each[-1]) for s, each in pairs if each[-1] and each[-1] in species), strict=True
+    )
+    kinds = {"whole": list(whole)} | {
+        f.__name__: [f(read, random) for read in whole * COPIES] for f in (fragment, noisy)
+    }
 
     def calls(reads: list[bytes]) -> list[api.Call]:
         return [call for _, call in api.classify(trained, (api.Record("", read) for read in reads))]

@@ -1,6 +1,6 @@
 """How `classify` streams: speed on short markers beside `vsearch --sintax`, threads, and memory as reads grow.
 
-    throughput.py DATA_FOLDER [short] [threads] [memory]
+throughput.py DATA_FOLDER [short] [threads] [memory]
 """
 
 import argparse
@@ -19,7 +19,9 @@ class Bench:
         make_reads(self.library / "queries.fasta.gz", self.reads, count, distinct)
 
     def classify(self, threads: int = 2) -> Cost:
-        return timed(BARCODE, "classify", self.reads, "--db", self.db, "-o", self.db.with_suffix(".tsv"), "--threads", threads)
+        return timed(
+            BARCODE, "classify", self.reads, "--db", self.db, "-o", self.db.with_suffix(".tsv"), "--threads", threads
+        )
 
 
 def short(libraries: Path, scratch: Path) -> None:

@@ -159,10 +159,8 @@ def study_rules(reference: Reference, options: Options, protocol: Protocol | Non
         trials.append(whole.trial(test, len(given) - len(test.ids), taxonomy))
     else:
         if protocol:
-            with run.monitor.progress("Splits", protocol.parts * protocol.repeats) as advance:
-                for training, held_out in protocol.splits(reference, seed):
-                    trials.append(fit(training).trial(sample(held_out)[0], 0, taxonomy))
-                    advance(1)
+            splits = run.monitor.track("Splits", protocol.splits(reference, seed), protocol.parts * protocol.repeats)
+            trials += [fit(training).trial(sample(held_out)[0], 0, taxonomy) for training, held_out in splits]
         whole = fit(reference)
     rules, width, error = list(whole.described(taxonomy)), library.sites.shape[1], whole.training.strict_error
     return Study(reference.source, options, width, rules, whole.usage, error, str(protocol or ""), trials)

@@ -69,7 +69,7 @@ def _choice(hits: Hits, species: int) -> tuple[dict[str, Term], Array]:
     )
 
     def behind(farther: Array, nearer: Array, sites: float) -> Array:
-        return np.log((farther + sites * site) / (nearer + sites * site))
+        return np.asarray(np.log((farther + sites * site) / (nearer + sites * site)))
 
     def backup(nth: int) -> Array:
         return np.where(specimens[:, :, nth] < FAR, behind(specimens[:, :, nth], specimens[:, :, 0], 1), 0)

@@ -13,10 +13,10 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         # numba watches only the kernel's own file, so an upgrade could leave an old callee compiled into it.
         imported = {
-            each._cache.stamp
+            cache.stamp
             for each in function.__globals__.values()
-            if isinstance(each, Dispatcher) and isinstance(each._cache, KernelCache)
-            if each.__module__ != function.__module__
+            if isinstance(each, Dispatcher) and each.__module__ != function.__module__
+            if isinstance(cache := getattr(each, "_cache", None), KernelCache)
         }
         self.stamp: str = repr((self._cache_file._source_stamp, sorted(imported)))
         self._cache_file._source_stamp = self.stamp

@@ -101,11 +101,10 @@ def evaluate(
     """Train and test on each split. Each repeat trains from a seed of its own."""
     settings, protocol, run = settings or Settings(), protocol or Protocol(), run or Run()
     trials = []
-    with run.monitor.progress("Splits", protocol.parts * protocol.repeats) as advance:
-        for number, (training, test) in enumerate(protocol.splits(reference, settings.seed)):
-            trained = train(training, replace(settings, seed=settings.seed + number // protocol.parts), run)
-            trials.append(trial(trained, test, run))
-            advance(1)
+    splits = run.monitor.track("Splits", protocol.splits(reference, settings.seed), protocol.parts * protocol.repeats)
+    for number, (training, test) in enumerate(splits):
+        trained = train(training, replace(settings, seed=settings.seed + number // protocol.parts), run)
+        trials.append(trial(trained, test, run))
     return Evaluation(str(protocol), tuple(trained.settings.classifiers), trials)
 
 
@@ -123,7 +122,8 @@ def trial(trained: Trained, test: Reference, run: Run) -> Trial:
         return scores, panel.member_scores(placement), [call.status == "assigned" for call in calls]
 
     batches = np.split(rows, range(BATCH, len(rows), BATCH))
-    fused, members, assigned = zip(*run.local.map(judge, None, batches), strict=True)
+    judged = run.monitor.track("Testing", run.local.map(judge, None, batches), len(batches))
+    fused, members, assigned = zip(*judged, strict=True)
     scores, truth = Scores.joined(fused), labels[rows]
 
     def member(model: str, number: int) -> Metrics:

@@ -44,7 +44,8 @@ def rehearse(names: Sequence[str], library: Library, run: Run) -> dict[str, Weig
             classifier = run.classifier(name)
             scorer = classifier.restore(classifier.fit(data))
             batches = np.split(np.arange(len(truth)), range(BATCH, len(truth), BATCH))
-            scores = Scores.joined([scorer.score(reads.take(rows)) for rows in batches])
+            scored = run.local.map(type(scorer).score, scorer, map(reads.take, batches))
+            scores = Scores.joined(list(run.monitor.track(f"Calibrating {name}", scored, len(batches))))
         reliability[name] = fit_reliability(scores, hits, truth)
     return reliability
 
