@@ -3,9 +3,9 @@
     growth.py library REFERENCE FOLDER REFERENCES [SEED]
     growth.py reads SEQUENCES FILE READS DISTINCT [SEED]
 
-The first writes reference.fasta, queries.fasta and truth.tsv, with a species for every ten references. New genera and species
-descend from the real ones. Each site changes as often as it differs between real relatives, to the bases that real
-relatives have there, so codon structure and base composition are kept.
+The first writes reference.fasta, queries.fasta and truth.tsv, with a species for every ten references.
+New genera and species descend from the real ones. Each site changes as often as it varies among the real species, to
+the bases that they have there, so codon structure and base composition are kept.
 """
 
 import sys

@@ -10,10 +10,10 @@ import numpy as np
 from dnabarcode.arrays import Array, Arrays, Bases, nest, unnest
 from dnabarcode.errors import BarcodeError
 from dnabarcode.place.columns import Columns, build_columns, paint
+from dnabarcode.place.haplotypes import find_haplotypes
 from dnabarcode.place.index import Index, build_index
 from dnabarcode.place.reads import Hits, Reads
 from dnabarcode.place.search import search
-from dnabarcode.place.strands import reversed_references
 from dnabarcode.plugin.contracts import TrainingSet
 from dnabarcode.read.records import Reference
 from dnabarcode.run.run import Run
@@ -57,13 +57,8 @@ class Library:
         with run.monitor.progress("Indexing references", 4 + columns) as advance:
             taxonomy = Taxonomy.of(reference.ranks, reference.lineages)
             labels = np.array([taxonomy.label_of[lineage] for lineage in reference.lineages], np.int32)
-            turned = np.zeros(len(labels), np.bool_)
-            haplotypes, first, haplotype_of = _distinct(reference, labels, turned)
-            advance(1)
-            if (turned := reversed_references(haplotypes)[haplotype_of]).any():
-                del haplotypes  # At a million references, room for one copy matters.
-                haplotypes, first, haplotype_of = _distinct(reference, labels, turned)
-            advance(1)
+            haplotypes, first, haplotype_of, turned = find_haplotypes(reference, labels)
+            advance(2)
             ids = Sequences.of([reference.ids[specimen].encode() for specimen in first])
             index = build_index(haplotypes, labels[first], np.bincount(haplotype_of).astype(np.int32))
             library = cls(taxonomy, haplotypes, labels[first], ids, index, None, haplotype_of, turned)
@@ -192,23 +187,3 @@ class Library:
             if "columns" in arrays
             else None,
         )
-
-
-def _distinct(reference: Reference, labels: Array, turned: Array) -> tuple[Sequences, Array, Array]:
-    """The haplotypes, the specimen that stands for each, and the haplotype of each specimen."""
-    bases, offsets, first = bytearray(), [0], []
-    haplotype_of = np.empty(len(labels), np.int64)
-    order = np.argsort(labels, kind="stable")
-    for specimens in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
-        rows = []
-        for i in specimens.tolist():
-            codes = coded(written := reference.sequences[i])
-            rows.append((reverse_complement(codes) if turned[i] else codes, reference.ids[i], written, i))
-        previous = None
-        for codes, _, _, i in sorted(rows):
-            if codes != previous:
-                bases += (previous := codes)
-                offsets.append(len(bases))
-                first.append(i)
-            haplotype_of[i] = len(first) - 1
-    return Sequences(np.frombuffer(bases, np.uint8), np.array(offsets)), np.array(first), haplotype_of

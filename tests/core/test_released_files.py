@@ -1,0 +1,23 @@
+"""Trained files written by releases must open, and answer as they did, for good. Never write these again."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+NUMBERS = ("confidence", "best_species_probability")
+
+
+@pytest.mark.parametrize("name", ["nearest", "blog", "svm", "ensemble"])
+def test_format_1(barcode, name):
+    folder = FIXTURES / "format1"
+    rows = barcode("classify", folder / "reads.fasta", "--db", folder / f"{name}.barcode").rows
+    with (folder / f"{name}.tsv").open() as file:
+        expected = list(csv.DictReader(file, delimiter="\t"))
+    for row, old in zip(rows, expected, strict=True):
+        assert [float(row.pop(key) or 0) for key in NUMBERS] == pytest.approx(
+            [float(old.pop(key) or 0) for key in NUMBERS], abs=0.002
+        )
+        assert row == old
+    assert barcode("info", folder / f"{name}.barcode").status == 0
