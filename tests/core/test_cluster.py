@@ -54,7 +54,7 @@ def cluster(tmp_path_factory):
 @pytest.fixture(scope="module")
 def reads(example):
     random, templates = np.random.default_rng(0), list(api.read_records(example / "test.fasta"))
-    return [api.Record(f"read{i}", mutated(templates[i % 34].sequence, 0.01, random)) for i in range(8000)]
+    return [api.Record(f"read{i}", mutated(templates[i % 34].sequence, 0.01, random)) for i in range(14_000)]
 
 
 def test_classify_and_rules_give_the_local_output(barcode, example, example_db, cluster, reads, tmp_path):

@@ -15,9 +15,9 @@ from dnabarcode.taxonomy import Taxonomy
 
 STRAY = 10
 """A species that has a haplotype this many times less often than another is taken for a stray label, not a tie."""
-SHARED = 0.65
-"""The part of the probability that tied species share equally. Their numbers of specimens say more of collectors
-than of the read, and with this much none can reach the default cut-off."""
+TIE_CEILING = 0.65
+"""The most that one of several tied species can get, just under the default cut-off. What puts it ahead is its number
+of specimens, which says more of collectors than of the read."""
 CANDIDATE = 0.2
 """Another species fits about as well if it has this much of the best one's probability."""
 
@@ -83,7 +83,7 @@ def _call(library: Library, row: _Row) -> Call:
 
 
 def _share_ties(taxonomy: Taxonomy, hits: Hits, scores: Scores) -> tuple[Scores, Array]:
-    """Even out the best guess with the species that the read cannot tell from it. Also marks their slots."""
+    """Even out the best guess, down to the ceiling, with the species that fit as well. Also marks their slots."""
     guessed = (hits.label == scores.species[:, :1]) & (hits.label >= 0)
     slot = guessed.argmax(axis=1)[:, None]
 
@@ -99,9 +99,11 @@ def _share_ties(taxonomy: Taxonomy, hits: Hits, scores: Scores) -> tuple[Scores,
     rows = np.flatnonzero(tied.sum(axis=1) > 1)
     labels = np.where(tied, hits.label, -1)[rows]
     species = scores.species[rows]
-    given = SHARED * scores.probability[rows] * (species[:, :, None] == labels[:, None, :]).any(axis=2)
-    each = given.sum(axis=1, keepdims=True) / tied[rows].sum(axis=1, keepdims=True)
-    evened = Scores.summed([Scores(species, scores.probability[rows] - given), Scores(labels, each * tied[rows])])
+    pooled = scores.probability[rows] * (species[:, :, None] == labels[:, None, :]).any(axis=2)
+    even, top = pooled.sum(axis=1, keepdims=True) / tied[rows].sum(axis=1, keepdims=True), pooled[:, :1]
+    part = np.maximum(top - TIE_CEILING, 0) / np.maximum(top - even, 1e-9)
+    kept = Scores(species, scores.probability[rows] - part * pooled)
+    evened = Scores.summed([kept, Scores(labels, part * even * tied[rows])])
     return scores.put(rows, evened), tied
 
 

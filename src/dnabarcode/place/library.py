@@ -21,7 +21,7 @@ from dnabarcode.sequences import Sequences, coded, reverse_complement
 from dnabarcode.settings import DEFAULT_CLASSIFIER
 from dnabarcode.taxonomy import Taxonomy
 
-BATCH = 512
+BATCH = 1024
 LEAST_PLACED = 0.8
 
 
