@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dnabarcode.arrays import Array, Bases
+from dnabarcode.errors import BarcodeError
 from dnabarcode.kernels import kernel
 from dnabarcode.place.words import list_words
 from dnabarcode.sequences import Sequences
@@ -41,6 +42,8 @@ def build_index(haplotypes: Sequences, labels: Array, copies: Array) -> Index:
 
     cursors = np.zeros(_power_of_two(len(haplotypes.bases), most=4**WORD), np.uint32)
     _post(*arguments, group_starts, cursors, np.empty(0, np.uint32))
+    if cursors.sum(dtype=np.int64) > np.iinfo(np.uint32).max:
+        raise BarcodeError("the library has too many species to index (4 million of COI fit): split it by taxon")
     bucket_starts = np.append(np.uint32(0), np.cumsum(cursors, dtype=np.uint32))
     postings = np.empty(bucket_starts[-1], np.uint32)
     _post(*arguments, group_starts, bucket_starts[:-1].copy(), postings)
