@@ -89,6 +89,8 @@ class Bench:
         folder, db, table = self.data / "libraries" / "butterflies-coi", self.scratch / "db", self.scratch / "out.tsv"
         with (folder / "truth.tsv").open() as file:
             truth = {row["id"]: row for row in csv.DictReader(file, delimiter="\t")}
+        for row in truth.values():
+            row["species"] = row["species"].replace("_", " ")
         for options in (("--classifier", "nearest"), ("--model", "cnn1")):
             cost = timed(BARCODE, "train", folder / "reference.fasta.gz", "-o", db, "--threads", THREADS, *options)
             timed(BARCODE, "classify", folder / "queries.fasta.gz", "--db", db, "-o", table)

@@ -60,6 +60,15 @@ class Attention(nn.Module):
         return torch.matmul(weights, value).transpose(1, 2).flatten(2)
 
 
+class Scaling(nn.Module):
+    def __init__(self, factor: float) -> None:
+        super().__init__()
+        self.factor = factor
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values * self.factor
+
+
 class BiLstm(nn.Module):
     """The last state of each direction. `nn.LSTM` cannot be batched over members, so the cell is spelled out."""
 

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from torch import nn
 
 from dnabarcode.api import Model, NetworkShape, UsageError
-from dnabarcode_neural.layers import Attention, BiLstm, SiteDense, SiteNetwork
+from dnabarcode_neural.layers import Attention, BiLstm, Scaling, SiteDense, SiteNetwork
 from dnabarcode_neural.recipe import Pace
 
 STORED_WEIGHTS = 120_000_000
@@ -97,6 +97,8 @@ class Att(SiteModel):
         # A lone token attends to itself alone, whatever its query and key: only its value is needed.
         units, attention = (64, []) if tokens == 1 else (3 * 64, [Attention(heads=8)])
         # The paper's attention layer gives out a token as wide as it came in.
+        # Adam's steps on so many inputs saturate the LSTM's gates for good, unless those inputs are normalised and
+        # scaled down. Both fold into the neighbouring weights.
         width = shape.rows * features // tokens if shape.paper else 64
         return SiteNetwork(
             local=[],
@@ -104,10 +106,11 @@ class Att(SiteModel):
             dense=SiteDense(shape.rows, features, units, tokens),
             head=[
                 nn.Flatten(),
-                *_normalisation(shape, tokens * units),
+                nn.BatchNorm1d(tokens * units),
                 nn.Unflatten(1, (tokens, units)),
                 *attention,
                 nn.Linear(64, width),
+                *([Scaling(64 / width)] if shape.paper else []),
                 BiLstm(width, 100),
                 nn.BatchNorm1d(200),
                 nn.Linear(200, shape.species),
