@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import psutil
 
-from dnabarcode.api import BarcodeError, Classifier, Encoder, Reads, Scorer, Scores, State, TrainingSet
+from dnabarcode.api import BarcodeError, Bases, Classifier, Encoder, Reads, Scorer, Scores, State, TrainingSet
 from dnabarcode_svm.distances import BLOCK, Distances, Points
+from dnabarcode_svm.imputation import completed
 from dnabarcode_svm.machine import Machine
 
 DEFAULT_ENCODER = "2mer-p"
@@ -40,6 +41,7 @@ class Svm(Classifier):
 
         cost, gamma, machine, support = solve(Problem(distances, data.species, data.copies), self.options, run)
         arrays = machine._asdict() | {"cells": measure.cells, "vectors": measure.values[support]}
+        arrays["donors"] = data.reads.sites[support, : None if encoder.needs_columns else 0]
         return State(
             arrays, {"encoder": self.encoder_name, "cost": cost, "gamma": gamma, "unit": unit, "step": points.step}
         )
@@ -48,6 +50,7 @@ class Svm(Classifier):
         arrays, values = state.arrays, state.values
         return SvmScorer(
             self.run.encoder(values["encoder"]),
+            arrays["donors"],
             values["step"],
             Distances(arrays["cells"], arrays["vectors"]),
             values["gamma"] / values["unit"],
@@ -75,11 +78,12 @@ class Svm(Classifier):
 @dataclass(frozen=True)
 class SvmScorer(Scorer):
     encoder: Encoder
+    donors: Bases
     step: float
     distances: Distances
     decay: float
     machine: Machine
 
     def score(self, reads: Reads) -> Scores:
-        distances = self.distances(Points.of(self.encoder, reads, self.step).values)
+        distances = self.distances(Points.of(self.encoder, completed(reads, self.donors), self.step).values)
         return Scores.from_dense(self.machine.probabilities(np.exp(-self.decay * distances)))

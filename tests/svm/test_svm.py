@@ -66,6 +66,14 @@ def test_trains_on_one_specimen_or_one_species(reference):
     assert_array_equal(best, trained.library.labels)
 
 
+def test_a_fragment_is_judged_by_the_sites_that_it_has():
+    reference = simulate(length=900)
+    trained = train(reference, Settings(classifiers=["svm"]))
+    scorer = Run().classifier("svm").restore(trained.classifiers[0].state)
+    reads = trained.library.place([sequence[400:650] for sequence in reference.sequences]).reads
+    assert_array_equal(scorer.score(reads).species[:, 0], trained.library.labels)
+
+
 def test_evaluates_from_the_command_line(barcode, example, tmp_path):
     arguments = example / "reference.fasta", "--test", example / "test.fasta", "--json", tmp_path / "svm.json"
     assert barcode("evaluate", *arguments, "--classifier", "svm", "--encoder", "2mer").status == 0

@@ -1,0 +1,42 @@
+"""Missing sites filled in. A distance between pictures would take every one of them for a difference."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dnabarcode.api import MISSING, Array, Bases, Reads, kernel
+
+
+def completed(reads: Reads, donors: Bases) -> Reads:
+    """Each read with its missing sites taken from the donor that is most like it elsewhere."""
+    if not donors.size:
+        return reads
+    theirs = donors[_likest(reads.sites, donors)]
+    return replace(reads, sites=np.where(reads.sites == MISSING, theirs, reads.sites))
+
+
+@kernel
+def _likest(sites: Bases, donors: Bases) -> Array:
+    """A difference weighs as much as 50 agreements, so a longer overlap only settles near ties."""
+    chosen = np.zeros(len(sites), np.int64)
+    for read in range(len(sites)):
+        ours, best = sites[read], -(1 << 60)
+        least = _known(ours) / 2
+        for donor in range(len(donors)):
+            theirs, compared, same = donors[donor], 0, 0
+            for i in range(len(ours)):
+                known = (ours[i] != MISSING) & (theirs[i] != MISSING)
+                compared += known
+                same += known & (ours[i] == theirs[i])
+            merit = same - 50 * (compared - same)
+            if merit > best and compared >= least:
+                chosen[read], best = donor, merit
+    return chosen
+
+
+@kernel
+def _known(sites: Bases) -> int:
+    count = 0
+    for site in sites:
+        count += site != MISSING
+    return count
