@@ -132,6 +132,21 @@ def test_a_reference_known_only_to_genus_names_its_genus(call, example):
     assert (row["taxon"], row["rank"], row["species"], row["nearest_id"]) == ("Solus", "genus", "", "lone")
 
 
+def test_a_new_species_is_surer_of_a_genus_that_surrounds_it(call, example):
+    """The read differs from both species at 24 sites. They differ from each other at 24, or at 2."""
+    read, confidences = random_dna(400, 3), []
+    sites = np.random.default_rng(0).permutation(400).tolist()
+    for shift in (12, 1):
+        pair = [
+            (f"{name};tax=o:Simulata,f:Fictidae,g:Solus,s:Solus_{name};", changed(read, sites[start : start + 24]))
+            for name, start in (("alba", 0), ("nigra", shift))
+        ]
+        (row,) = call(read_fasta(example / "reference.fasta") + pair, read, options=["--min-confidence", 0.3])
+        assert (row["status"], row["taxon"]) == ("novel", "Solus")
+        confidences.append(float(row["confidence"]))
+    assert confidences[0] > confidences[1]
+
+
 def test_one_genus_name_in_two_kingdoms_is_two_taxa(call):
     sequence = random_dna(300)
     references = [

@@ -5,6 +5,7 @@ import pytest
 
 from barcodes import random_dna, turned
 from dnabarcode import api
+from dnabarcode.place.spacing import spacing
 from dnabarcode.testing import mutated, simulate
 
 RUN = api.Run(threads=1)
@@ -32,6 +33,16 @@ def test_the_nearest_hit_is_the_nearest_of_all_references(library):
     hits = library.place(reads).hits
     assert np.mean(hits.mismatches[:, 0, 0] == fewest) >= 0.95
     assert np.abs(hits.differences[:, 0, 0] - fewest).max() <= 3
+
+
+def test_the_spacing_of_hits_follows_their_true_distances(library):
+    table = np.array([library.haplotypes[number] for number in range(len(library.haplotypes))])
+    true = (table[:, None] != table).mean(axis=2)
+    (found,) = spacing(library.index, np.array([[*range(len(table)), -1]]))
+    assert np.isnan([found[-1], found[:, -1], found.diagonal()]).all()
+    near = (true < 0.12) & ~np.eye(len(table), dtype=bool)
+    assert np.abs(found[:-1, :-1] - true)[near].mean() < 0.01
+    assert found[:-1, :-1][true > 0.18].min() > 0.1
 
 
 def test_a_species_with_more_haplotypes_than_a_group_is_searched_whole():

@@ -29,7 +29,7 @@ def decide(library: Library, novelty: Novelty, placement: Placement, scores: Sco
     scores, tied = _share_ties(taxonomy, hits, scores)
     known = novelty.known(taxonomy, hits, policy.novel_prior)
     chances = scores.probability * known[:, None]
-    label, confidences, depth = _likeliest_lineage(taxonomy, novelty, hits, Scores(scores.species, chances), policy)
+    label, confidences, depth = _likeliest_lineage(library, novelty, hits, Scores(scores.species, chances), policy)
 
     rivals = scores.probability[:, 1:] > CANDIDATE * scores.probability[:, :1]
     rivals |= (scores.species[:, 1:, None] == np.where(tied, hits.label, -2)[:, None, :]).any(axis=2)
@@ -108,14 +108,15 @@ def _share_ties(taxonomy: Taxonomy, hits: Hits, scores: Scores) -> tuple[Scores,
 
 
 def _likeliest_lineage(
-    taxonomy: Taxonomy, novelty: Novelty, hits: Hits, chances: Scores, policy: Policy
+    library: Library, novelty: Novelty, hits: Hits, chances: Scores, policy: Policy
 ) -> tuple[Array, Array, Array]:
     """The label, its confidence at each rank, and the number of ranks that reach the cut-off.
 
     A taxon gets the chances of its species, and a part of what is left if it holds the read's nearest relative.
     Of the best species and that relative, the one that can be named deeper wins.
     """
-    relative, related = novelty.relatives(taxonomy, hits)
+    taxonomy = library.taxonomy
+    relative, related = novelty.relatives(library, hits)
     related *= np.maximum(1 - chances.probability.sum(axis=1, keepdims=True), 0)
     labels = np.column_stack([np.where(chances.species[:, 0] < 0, relative, chances.species[:, 0]), relative])
     taxa = taxonomy.taxa[labels]

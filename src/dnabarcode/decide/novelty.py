@@ -7,11 +7,12 @@ from typing import Self
 import numpy as np
 
 from dnabarcode.arrays import Array
-from dnabarcode.decide.evidence import anchors, species_terms, taxon_terms, usual_span
+from dnabarcode.decide.evidence import species_terms
+from dnabarcode.decide.kinship import Kinship, usual_span
 from dnabarcode.place.library import Library
 from dnabarcode.place.probes import Probes
 from dnabarcode.place.reads import Hits
-from dnabarcode.score.logit import Weights, fit_binary, logits, sigmoid
+from dnabarcode.score.logit import Weights, fit_binary, fit_choice, logits, sigmoid, softmax
 from dnabarcode.taxonomy import Taxonomy
 
 FITTED_PRIOR = 0.2
@@ -25,6 +26,8 @@ OUTSIDER = 25
 @dataclass(frozen=True)
 class Novelty:
     species: Weights
+    genus: Weights
+    """Of the choice among the genera of the hits."""
     ranks: Sequence[Weights]
     """For each rank above the lowest."""
     length: int
@@ -41,17 +44,9 @@ class Novelty:
         terms = species_terms(taxonomy, probes.hits, length, np.where(probes.known, -1, probes.species))
         species = fit_binary(terms, probes.known, weight)
 
-        probes = probes.take(np.flatnonzero(~probes.known))
-        label = anchors(taxonomy, probes.hits)
-        taxa = taxonomy.taxa[label]
-        weight = probes.weight * min(1, WITNESSES * taxonomy.species / max(probes.weight.sum(), 1))
-        ranks = []
-        for rank, (_, terms) in enumerate(taxon_terms(taxonomy, probes.hits, label, probes.species)):
-            right = taxa[:, rank] == taxonomy.taxa[probes.species, rank]
-            ranks.append(fit_binary(terms, right, weight * (taxa[:, rank] >= 0)))
-            weight = weight * right
-        reach = float(np.quantile(probes.hits.distance[:, 0, 0], 0.99)) if len(label) else 0.0
-        return cls(species, ranks, length, reach)
+        strangers = probes.take(np.flatnonzero(~probes.known))
+        reach = float(np.quantile(strangers.hits.distance[:, 0, 0], 0.99)) if len(strangers.weight) else 0.0
+        return cls(species, *_fit_kinship(library, strangers), length, reach)
 
     def known(self, taxonomy: Taxonomy, hits: Hits, novel_prior: float) -> Array:
         """The probability that each read's species is in the library."""
@@ -60,12 +55,33 @@ class Novelty:
         kept, lost = known * (1 - novel_prior) / (1 - FITTED_PRIOR), (1 - known) * novel_prior / FITTED_PRIOR
         return np.asarray(kept / np.maximum(kept + lost, 1e-300))
 
-    def relatives(self, taxonomy: Taxonomy, hits: Hits) -> tuple[Array, Array]:
+    def relatives(self, library: Library, hits: Hits) -> tuple[Array, Array]:
         """Were each read's species unknown: the label to go by, and the probability that it is right at each rank."""
-        label = anchors(taxonomy, hits)
+        taxonomy, kinship = library.taxonomy, Kinship(library, hits, np.full(len(hits.label), -1))
+        votes, offered = kinship.genus_terms()
+        chances = softmax(logits(votes, self.genus), offered)
+        label = hits.label[np.arange(len(chances)), chances.argmax(axis=1)]
         steps = np.zeros((len(label), len(taxonomy.ranks)))
-        for rank, (distance, terms) in enumerate(taxon_terms(taxonomy, hits, label, np.full(len(label), -1))):
+        for rank, (distance, terms) in enumerate(kinship.rank_terms(chances)):
             # A library of one genus has never seen that genus be wrong, but it can tell a stranger.
             beyond = np.maximum(distance / max(self.reach, usual_span(taxonomy, rank)) - 1, 0)
             steps[:, rank] = sigmoid(logits(terms, self.ranks[rank]) - OUTSIDER * beyond)
         return label, np.cumprod(steps * (taxonomy.taxa[label] >= 0), axis=1)
+
+
+def _fit_kinship(library: Library, strangers: Probes) -> tuple[Weights, Sequence[Weights]]:
+    """The weights that choose a genus for probes of absent species, and those that judge the choice at each rank."""
+    taxonomy, kinship = library.taxonomy, Kinship(library, strangers.hits, strangers.species)
+    weight = strangers.weight * min(1, WITNESSES * taxonomy.species / max(strangers.weight.sum(), 1))
+    truth = taxonomy.taxa[strangers.species]
+    terms, offered = kinship.genus_terms()
+    own = offered & (kinship.taxa[:, :, kinship.genus] == truth[:, kinship.genus, None])
+    genus = fit_choice(terms, offered, own.argmax(axis=1), weight * own.any(axis=1))
+
+    chances = softmax(logits(terms, genus), offered)
+    taxa, ranks = kinship.taxa[np.arange(len(chances)), chances.argmax(axis=1)], []
+    for rank, (_, terms) in enumerate(kinship.rank_terms(chances)):
+        right = taxa[:, rank] == truth[:, rank]
+        ranks.append(fit_binary(terms, right, weight * (taxa[:, rank] >= 0)))
+        weight = weight * right
+    return genus, ranks

@@ -1,21 +1,17 @@
 """From the words of a read to its strand and the haplotypes worth aligning."""
 
-from typing import Any
-
 import numpy as np
-from numba.extending import intrinsic
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
 from dnabarcode.place.index import WORD, Index, bucket, sketch
+from dnabarcode.place.sketches import FULL, containment, shared_bits
 from dnabarcode.place.words import list_words, reverse_word
 
 BUDGET = 16_000
 """Postings visited for each read. Rare words say most, so they go first, and time hardly grows with the library."""
 GROUPS = 32
 GROUPS_OF_A_LABEL = 8
-FULL = 0.8
-"""A sketch this full, as a mitogenome's is among barcodes, says nothing: its group's votes stand in for it."""
 FADING = 14
 """A haplotype's support falls by a factor e for this many words lost, which is nearly two differences."""
 
@@ -104,7 +100,7 @@ def _best_haplotypes(index: Index, groups: Array, tally: Array, words: Array, ch
     """Rank the haplotypes of the groups by sketch, and keep the best few of the best labels."""
     bits = np.zeros(index.sketches.shape[1], np.uint64)
     sketch(words, bits)
-    size = _shared_bits(bits, bits)
+    size = shared_bits(bits, bits)
     slots, depth = chosen.shape
     leaders, leader_merits = _podium(slots)
     members = np.empty((len(groups), depth), np.int64)
@@ -137,12 +133,10 @@ def _rank_group(index: Index, group: int, votes: float, bits: Array, size: int, 
     for haplotype in range(index.group_starts[group], index.group_starts[group + 1]):
         other = index.sketch_sizes[haplotype]
         small, large = min(size, other), max(size, other)
-        chance = small * large / (64 * len(bits) + 1)
-        shared = _shared_bits(bits, index.sketches[haplotype])
-        contained = (shared - chance) / (small - chance + 1)
-        # The share of the shorter sequence's words that the other has, with a slight taste for a long overlap.
-        merit = 1 + contained * (0.9 + 0.1 * small / (size + 1))
-        if large > FULL * 64 * len(bits):
+        shared = shared_bits(bits, index.sketches[haplotype])
+        contained = containment(shared, small, large, 64 * len(bits))
+        merit = 1 + contained * (0.9 + 0.1 * small / (size + 1))  # With a slight taste for a long overlap.
+        if large > FULL * 64 * len(bits):  # Its group's votes stand in for it.
             merit, contained = 1 + votes, 0.0
         if merit > merits[-1]:
             _enter(best, merits, haplotype, merit)
@@ -165,17 +159,3 @@ def _enter(winners: Array, merits: Array, entrant: int | np.int64, merit: float)
         if place + 1 < len(winners):
             winners[place + 1], merits[place + 1] = winners[place], merits[place]
         winners[place], merits[place] = entrant, merit
-
-
-@kernel
-def _shared_bits(a: Array, b: Array) -> int:
-    total = 0
-    for i in range(len(a)):
-        total += np.int64(_popcount(a[i] & b[i]))  # type: ignore[assignment]
-    return total
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _popcount(typing_context: Any, word: Any) -> Any:
-    """The processor's own instruction, for which numba has no name."""
-    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])

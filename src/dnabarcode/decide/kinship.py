@@ -1,0 +1,132 @@
+"""What the hits of an unknown species say about its genus, its family and so on.
+
+Trained files keep their weights by the names of these terms: add terms, but never change what a name means.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from dnabarcode.arrays import Array
+from dnabarcode.decide.measures import bends, scaled, slow_distance, species_in
+from dnabarcode.place.library import Library
+from dnabarcode.place.reads import FAR, Hits
+from dnabarcode.place.spacing import spacing
+from dnabarcode.score.logit import Term, Terms
+from dnabarcode.taxonomy import Taxonomy
+
+SPANS = (0.08, 0.15, 0.2, 0.22, 0.3)
+"""The distance that a taxon one, two, ... ranks above the lowest usually spans."""
+
+
+def usual_span(taxonomy: Taxonomy, rank: int) -> float:
+    return SPANS[min(len(taxonomy.ranks) - 2 - rank, len(SPANS) - 1)]
+
+
+class Kinship:
+    """The hits of a batch of reads. `absent` is the species that each probe leaves out, or -1."""
+
+    def __init__(self, library: Library, hits: Hits, absent: Array) -> None:
+        self.taxonomy, self.hits, self.absent = library.taxonomy, hits, absent
+        self.taxa = self.taxonomy.taxa[hits.label]
+        self.distance, self.slow = hits.distance[:, :, 0], slow_distance(hits)
+        self.site = 1 / hits.span[:, :1, 0]
+        self.spacing = spacing(library.index, hits.haplotype[:, :, 0])
+        self.genus = max(len(self.taxonomy.ranks) - 2, 0)
+
+    @cached_property
+    def pull(self) -> Array:
+        """The vote of each slot. It falls by a factor e for a mismatch and a half."""
+        score = np.maximum.reduce([self.hits.score[:, :, i] for i in range(self.hits.score.shape[2])])
+        return np.asarray(np.exp((score - score.max(axis=1, keepdims=True)) / 7.5))
+
+    def genus_terms(self) -> tuple[Terms, Array]:
+        """The evidence for each slot's genus, and the slots on offer: the nearest of each genus.
+
+        A hit that is named only to a higher rank votes for each genus inside that taxon, or for itself if none is.
+        """
+        rank = np.clip((self.taxa >= 0).sum(axis=2) - 1, 0, self.genus)
+        rows, slots = np.arange(len(rank))[:, None], np.arange(rank.shape[1])
+        present = self.hits.label >= 0
+        # `backs[read, i, j]`: whether slot i lies in the taxon that slot j votes for.
+        backs = (self.taxa[rows, :, rank] == self.taxa[rows, slots, rank][:, :, None]).swapaxes(1, 2) & present[:, None]
+        precedence = rank * len(slots) - slots
+        offered = present & ~(backs & (precedence[:, :, None] > precedence[:, None])).any(axis=1)
+        offered[:, 0] |= ~present[:, 0]
+        size = species_in(self.taxonomy, self.genus, self.hits.label, self.absent[:, None])
+        terms = {
+            "vote": Term(np.log((backs * self.pull[:, None]).sum(axis=2) + 1e-9), 0.5, 0.3),
+            "distance": Term(np.log(self.distance + self.site), 0, 3),
+            "slow distance": Term(np.log(np.where(backs, self.slow[:, None], FAR).min(axis=2) + self.site), 0, 3),
+            "species": Term(np.log(np.maximum(size, 1)), 0, 0.5),
+            "one species": Term(size <= 1, 0, 0.7),
+            "hits": Term(np.log(np.maximum(backs.sum(axis=2), 1)), 0, 0.7),
+        }
+        return terms | _crown(self.spacing, backs, self.distance, self.site), offered
+
+    def rank_terms(self, chances: Array) -> Iterator[tuple[Array, Terms]]:
+        """Down the ranks: how near the likeliest slot's taxon is, and the evidence that it holds the read.
+
+        `chances[read, slot]` is the choice among the genera. Each rank's evidence takes the rank above as given.
+        """
+        slot = chances.argmax(axis=1)
+        taxonomy, absent, site, rows = self.taxonomy, self.absent, self.site[:, 0], np.arange(len(slot))
+        label, spaced = self.hits.label[rows, slot], self.spacing[rows, slot]
+        soft = ((self.distance[:, :1] + self.site) / (self.distance + self.site)) ** 4
+        # Beyond the last hit, nothing is known but that the rest are farther.
+        horizon = np.where(self.hits.label[:, -1] < 0, FAR, self.distance[:, -1] * 1.2)
+        for rank in range(len(taxonomy.ranks) - 1):
+            inside = self.taxa[:, :, rank] == taxonomy.taxa[label, rank][:, None]
+            outside = ~inside & (self.taxa[:, :, rank] >= 0)
+            distance, rival = (np.where(slots, self.distance, FAR).min(axis=1) for slots in (inside, outside))
+            deep, deep_rival = (np.where(slots, self.slow, FAR).min(axis=1) for slots in (inside, outside))
+            lead = np.log((np.minimum(rival, horizon) + site) / (distance + site))
+            size = species_in(taxonomy, rank, label, absent)
+            terms = {
+                "constant": Term(1.0, 0.5, 2),
+                "distance": Term(scaled(distance) - scaled(usual_span(taxonomy, rank)), -2.5, 1.5),
+                **bends(distance),
+                "lead": Term(np.minimum(lead, 1), 0.5, 2),
+                "small lead": Term(np.minimum(lead, 0.3), 0, 3),
+                "vote by distance": Term(_odds(soft, inside, outside, 0.1), 0.3),
+                "vote by score": Term(_odds(self.pull, inside, outside, 0.02), 0.1),
+                "choice": Term(_odds(chances, inside, outside, 0.01), 0.1),
+                "slow distance": Term(scaled(3 * deep) - scaled(distance), 0, 2),
+                "slow lead": Term(np.clip(np.log((deep_rival + site) / (deep + site)), -1, 1), 0, 2),
+                "species": Term(np.log(np.maximum(size, 1)), 0, 0.5),
+                "one species": Term(size <= 1, 0, 0.7),
+                "short": Term(100 * site, -0.3, 0.7),
+                **_crown(spaced, inside, distance, site),
+            }
+            if rank:
+                # Where the taxon above is split finely, a new species tends to found a new taxon.
+                kin = species_in(taxonomy, rank - 1, label, absent)
+                gone = (kin < taxonomy.richness[label, rank - 1]) & (taxonomy.richness[absent, rank] == 1)
+                splitting = np.log((taxonomy.splitting[label, rank - 1] - gone + 1) / (kin + 2))
+                terms |= {"splitting": Term(splitting + 1, 0, 0.7), "species above": Term(np.log1p(kin) - 3, 0, 0.3)}
+            yield distance, terms
+
+
+def _crown(spaced: Array, inside: Array, distance: Array, site: Array) -> dict[str, Term]:
+    """A hit's distances to the other hits in and out of its taxon, beside its distance to the read.
+
+    A read that lies nearer to it than its own kin do is inside the taxon's crown. One that lies farther may be the
+    sister of the whole taxon, however near that is.
+    """
+
+    def beside(extreme: Array) -> Array:
+        return np.asarray(np.nan_to_num(np.log((extreme + site) / (distance + site)).clip(-1, 1)))
+
+    kin, strangers = np.where(inside, spaced, np.nan), np.where(inside, np.nan, spaced)
+    nearest = np.fmin.reduce(kin, axis=-1)
+    return {
+        "kin among the hits": Term(~np.isnan(nearest), 0, 1),
+        "nearest kin": Term(beside(nearest), 0.3, 1),
+        "farthest kin": Term(beside(np.fmax.reduce(kin, axis=-1)), 0.3, 1),
+        "nearest stranger": Term(beside(np.fmin.reduce(strangers, axis=-1)), 0.3, 1),
+    }
+
+
+def _odds(votes: Array, inside: Array, outside: Array, floor: float) -> Array:
+    return np.asarray(np.log(((votes * inside).sum(axis=1) + floor) / ((votes * outside).sum(axis=1) + floor)))
