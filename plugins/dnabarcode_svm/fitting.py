@@ -60,10 +60,9 @@ def _choose(problem: Problem, options: SvmOptions, run: Run) -> tuple[float, flo
         return grid[0]
     trials = list(product(grid, problem.folds(run.settings.seed)))
     right = dict.fromkeys(grid, 0)
-    with run.monitor.progress("Cross-validating svm", len(trials)) as advance:
-        for (parameters, _), count in zip(trials, run.local.map(_right, problem, trials), strict=True):
-            right[parameters] += count
-            advance(1)
+    counts = run.monitor.track("Cross-validating svm", run.local.map(_right, problem, trials), len(trials))
+    for (parameters, _), count in zip(trials, counts, strict=True):
+        right[parameters] += count
     return max(grid, key=right.__getitem__)
 
 

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -50,6 +51,31 @@ def test_a_closed_pipe_is_silent(example, example_db, tmp_path):
         running.stdout.readline()
         running.stdout.close()
         assert running.stderr.read() == b""
+
+
+def test_a_killed_training_goes_on_to_the_same_file(barcode, example, tmp_path):
+    train = [
+        "train",
+        example / "reference.fasta",
+        "--model",
+        "att",
+        "--members",
+        "4",
+        "--epochs",
+        "20",
+        "--threads",
+        "1",
+    ]
+    killed, parts = tmp_path / "killed.barcode", tmp_path / "killed.barcode.parts"
+    with subprocess.Popen([*COMMAND, *train, "-o", killed], stderr=subprocess.DEVNULL) as running:
+        while running.poll() is None and not any(parts.glob("[!.]*.part")):
+            time.sleep(0.01)
+        running.kill()
+    assert not killed.exists()
+    assert " finished of 4" in barcode(*train, "-o", killed).stderr
+    barcode(*train, "-o", tmp_path / "whole.barcode")
+    assert killed.read_bytes() == (tmp_path / "whole.barcode").read_bytes()
+    assert not parts.exists()
 
 
 def test_kernels_run_where_no_cache_can_be_written():
