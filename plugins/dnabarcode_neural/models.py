@@ -44,12 +44,9 @@ class Cnn1(SiteModel):
 
     def network(self, shape: NetworkShape, sizes: dict[str, int]) -> SiteNetwork:
         hidden = sizes["hidden"]
-        normalisation = nn.BatchNorm2d(16)
-        if not shape.paper:
-            # Blank parts of a picture lie below this threshold, and add nothing. Left free, it drifts at the default
-            # recipe's high rate until no value passes the ReLU, and the member is lost.
-            nn.init.constant_(normalisation.bias, -1)
-            normalisation.requires_grad_(False)
+        # Held at the mean, the ReLU's threshold always lets some values pass. At the default recipe's high rate, a
+        # member can learn to pass none over any other, fixed or free, and is then lost.
+        normalisation = nn.BatchNorm2d(16).requires_grad_(shape.paper)
         return SiteNetwork(
             local=[nn.Conv2d(shape.channels, 16, 3, padding=1), normalisation, nn.ReLU(inplace=True)],
             dropout=0.5 if shape.paper else 0,

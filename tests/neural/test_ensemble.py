@@ -54,6 +54,16 @@ def test_ensembles_conform(model):
     check_classifier("ensemble", settings, api.Run(device="cpu"))
 
 
+def test_a_long_training_on_sparse_pictures_loses_no_member(ensemble):
+    reference = simulate(families=1, genera=2, species=2, specimens=40, length=300)
+    data, classifier = (
+        api.Library.build(reference, api.Run()).training_set(),
+        ensemble("cnn1:2mer", members=3, epochs=30),
+    )
+    (members,) = classifier.restore(classifier.fit(data)).member_scores(data.reads).values()
+    assert min(np.mean(member.species[:, 0] == data.species) for member in members) > 0.9
+
+
 @pytest.mark.parametrize("model", ["cnn1", "cnn2:1-hot", "att:1-hot", "cnn1:fcgr"])
 def test_the_papers_recipe_learns(ensemble, training_set, model):
     options = {"fcgr": {"k": 4}, "cnn2": {"reduce": 8}}
