@@ -54,18 +54,8 @@ def test_a_closed_pipe_is_silent(example, example_db, tmp_path):
 
 
 def test_a_killed_training_goes_on_to_the_same_file(barcode, example, tmp_path):
-    train = [
-        "train",
-        example / "reference.fasta",
-        "--model",
-        "att",
-        "--members",
-        "4",
-        "--epochs",
-        "20",
-        "--threads",
-        "1",
-    ]
+    options = ["--model", "att", "--members", "4", "--epochs", "20", "--threads", "1"]
+    train = ["train", example / "reference.fasta", *options]
     killed, parts = tmp_path / "killed.barcode", tmp_path / "killed.barcode.parts"
     with subprocess.Popen([*COMMAND, *train, "-o", killed], stderr=subprocess.DEVNULL) as running:
         while running.poll() is None and not any(parts.glob("[!.]*.part")):

@@ -56,10 +56,8 @@ def test_ensembles_conform(model):
 
 def test_a_long_training_on_sparse_pictures_loses_no_member(ensemble):
     reference = simulate(families=1, genera=2, species=2, specimens=40, length=300)
-    data, classifier = (
-        api.Library.build(reference, api.Run()).training_set(),
-        ensemble("cnn1:2mer", members=3, epochs=30),
-    )
+    data = api.Library.build(reference, api.Run()).training_set()
+    classifier = ensemble("cnn1:2mer", members=3, epochs=30)
     (members,) = classifier.restore(classifier.fit(data)).member_scores(data.reads).values()
     assert min(np.mean(member.species[:, 0] == data.species) for member in members) > 0.9
 

@@ -4,7 +4,6 @@ Trained files keep their weights by the names of these terms: add terms, but nev
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +23,11 @@ def usual_span(taxonomy: Taxonomy, rank: int) -> float:
     return SPANS[min(len(taxonomy.ranks) - 2 - rank, len(SPANS) - 1)]
 
 
+def of_likeliest(values: Array, chances: Array) -> Array:
+    """Of `values[read, slot]`, those of each read's likeliest slot."""
+    return np.asarray(values[np.arange(len(chances)), chances.argmax(axis=1)])
+
+
 class Kinship:
     """The hits of a batch of reads. `absent` is the species that each probe leaves out, or -1."""
 
@@ -34,12 +38,7 @@ class Kinship:
         self.site = 1 / hits.span[:, :1, 0]
         self.spacing = spacing(library.index, hits.haplotype[:, :, 0])
         self.genus = max(len(self.taxonomy.ranks) - 2, 0)
-
-    @cached_property
-    def pull(self) -> Array:
-        """The vote of each slot. It falls by a factor e for a mismatch and a half."""
-        score = np.maximum.reduce([self.hits.score[:, :, i] for i in range(self.hits.score.shape[2])])
-        return np.asarray(np.exp((score - score.max(axis=1, keepdims=True)) / 7.5))
+        self.pull = _pull(hits)
 
     def genus_terms(self) -> tuple[Terms, Array]:
         """The evidence for each slot's genus, and the slots on offer: the nearest of each genus.
@@ -70,9 +69,8 @@ class Kinship:
 
         `chances[read, slot]` is the choice among the genera. Each rank's evidence takes the rank above as given.
         """
-        slot = chances.argmax(axis=1)
-        taxonomy, absent, site, rows = self.taxonomy, self.absent, self.site[:, 0], np.arange(len(slot))
-        label, spaced = self.hits.label[rows, slot], self.spacing[rows, slot]
+        taxonomy, absent, site = self.taxonomy, self.absent, self.site[:, 0]
+        label, spaced = of_likeliest(self.hits.label, chances), of_likeliest(self.spacing, chances)
         soft = ((self.distance[:, :1] + self.site) / (self.distance + self.site)) ** 4
         # Beyond the last hit, nothing is known but that the rest are farther.
         horizon = np.where(self.hits.label[:, -1] < 0, FAR, self.distance[:, -1] * 1.2)
@@ -106,6 +104,12 @@ class Kinship:
                 splitting = np.log((taxonomy.splitting[label, rank - 1] - gone + 1) / (kin + 2))
                 terms |= {"splitting": Term(splitting + 1, 0, 0.7), "species above": Term(np.log1p(kin) - 3, 0, 0.3)}
             yield distance, terms
+
+
+def _pull(hits: Hits) -> Array:
+    """The vote of each slot. It falls by a factor e for a mismatch and a half."""
+    score = np.maximum.reduce([hits.score[:, :, i] for i in range(hits.score.shape[2])])
+    return np.asarray(np.exp((score - score.max(axis=1, keepdims=True)) / 7.5))
 
 
 def _crown(spaced: Array, inside: Array, distance: Array, site: Array) -> dict[str, Term]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from dnabarcode.arrays import Array
 from dnabarcode.decide.evidence import species_terms
-from dnabarcode.decide.kinship import Kinship, usual_span
+from dnabarcode.decide.kinship import Kinship, of_likeliest, usual_span
 from dnabarcode.place.library import Library
 from dnabarcode.place.probes import Probes
 from dnabarcode.place.reads import Hits
@@ -60,7 +60,7 @@ class Novelty:
         taxonomy, kinship = library.taxonomy, Kinship(library, hits, np.full(len(hits.label), -1))
         votes, offered = kinship.genus_terms()
         chances = softmax(logits(votes, self.genus), offered)
-        label = hits.label[np.arange(len(chances)), chances.argmax(axis=1)]
+        label = of_likeliest(hits.label, chances)
         steps = np.zeros((len(label), len(taxonomy.ranks)))
         for rank, (distance, terms) in enumerate(kinship.rank_terms(chances)):
             # A library of one genus has never seen that genus be wrong, but it can tell a stranger.
@@ -79,7 +79,7 @@ def _fit_kinship(library: Library, strangers: Probes) -> tuple[Weights, Sequence
     genus = fit_choice(terms, offered, own.argmax(axis=1), weight * own.any(axis=1))
 
     chances = softmax(logits(terms, genus), offered)
-    taxa, ranks = kinship.taxa[np.arange(len(chances)), chances.argmax(axis=1)], []
+    taxa, ranks = of_likeliest(kinship.taxa, chances), []
     for rank, (_, terms) in enumerate(kinship.rank_terms(chances)):
         right = taxa[:, rank] == truth[:, rank]
         ranks.append(fit_binary(terms, right, weight * (taxa[:, rank] >= 0)))
