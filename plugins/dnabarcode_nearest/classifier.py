@@ -8,6 +8,7 @@ from dnabarcode.api import (
     FAR,
     Array,
     Classifier,
+    Contrast,
     Hits,
     Reads,
     Scorer,
@@ -20,6 +21,8 @@ from dnabarcode.api import (
     softmax,
 )
 
+MOST_EXCESS = 10
+
 
 class Nearest(Classifier):
     calibrated = True
@@ -31,7 +34,7 @@ class Nearest(Classifier):
     def fit(self, data: TrainingSet) -> State:
         assert data.probes
         probes = data.probes.take(np.flatnonzero(data.probes.known))
-        terms, offered = _choice(probes.hits, data.taxonomy.species)
+        terms, offered = _choice(probes.hits, probes.contrast, data.taxonomy.species)
         own = probes.hits.label == probes.species[:, None]
         chosen = np.where(own.any(axis=1), own.argmax(axis=1), own.shape[1])
         # A few tangled species can supply most of the contested probes, so a species counts only so much.
@@ -50,12 +53,13 @@ class NearestScorer(Scorer):
 
     def score(self, reads: Reads) -> Scores:
         assert reads.hits
-        terms, offered = _choice(reads.hits, self.species)
+        assert reads.contrast
+        terms, offered = _choice(reads.hits, reads.contrast, self.species)
         chances = softmax(logits(terms, self.weights), offered)
         return Scores.ranked(np.where(offered[:, :-1], reads.hits.label, -1), chances[:, :-1])
 
 
-def _choice(hits: Hits, species: int) -> tuple[dict[str, Term], Array]:
+def _choice(hits: Hits, contrast: Contrast, species: int) -> tuple[dict[str, Term], Array]:
     """The evidence for each slot, and for one more option: a species of the library that is in none of them.
 
     Trained files keep their weights by these names: add terms, but never change what a name means.
@@ -63,6 +67,8 @@ def _choice(hits: Hits, species: int) -> tuple[dict[str, Term], Array]:
     offered = (hits.label >= 0) & (hits.label < species)
     specimens, distance = hits.nearest_specimens(), hits.cautious_distance[:, :, 0]
     best = np.where(offered, distance, FAR).min(axis=1, keepdims=True)
+    nearest = np.where(offered, hits.distance[:, :, 0], np.inf).argmin(axis=1)
+    first = np.arange(offered.shape[1]) == nearest[:, None]
     site = 1 / hits.span[:, :, 0].max(axis=1, keepdims=True)
     copies = (hits.copies * np.exp(np.minimum(hits.distance[:, :, :1] - hits.distance, 0) / site[:, :, None])).sum(
         axis=2
@@ -74,12 +80,20 @@ def _choice(hits: Hits, species: int) -> tuple[dict[str, Term], Array]:
     def backup(nth: int) -> Array:
         return np.where(specimens[:, :, nth] < FAR, behind(specimens[:, :, nth], specimens[:, :, 0], 1), 0)
 
+    def excess(measure: str) -> Array:
+        """Over the best species'. One that was too far behind to be compared gets the most."""
+        values = np.where(first & np.isnan(contrast.species[measure]), 0, contrast.species[measure])
+        return np.asarray(np.log1p(np.fmin(values - np.fmin.reduce(values, axis=1, keepdims=True), MOST_EXCESS)))
+
     # Leaving a specimen out takes one from the right species' counts, which would teach that fewer is better.
     # So the weights of counts are held near their priors.
     for_species = {
         "behind": Term(behind(distance, best, 1), -2, 1),
         "far behind": Term(behind(distance, best, 8), -3, 1),
         "just behind": Term(np.minimum((distance - best) / site, 1), -1, 0.5),
+        "unseen": Term(excess("unseen"), -1, 0.5),
+        "surprise": Term(excess("surprise"), -0.7, 0.5),
+        "slow surprise": Term(excess("slow surprise"), -0.7, 0.5),
         "second specimen": Term(backup(1), -0.2, 0.1),
         "third specimen": Term(backup(2), -0.1, 0.1),
         "copies": Term(np.log(np.maximum(copies, 1)), 0.3, 0.03),

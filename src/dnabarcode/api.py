@@ -13,7 +13,7 @@ from dnabarcode.evaluation.metrics import Metrics, by_species, confusions, measu
 from dnabarcode.evaluation.protocol import Protocol
 from dnabarcode.hookspecs import hookimpl
 from dnabarcode.kernels import float_kernel, kernel
-from dnabarcode.place.reads import FAR, Hits, Reads
+from dnabarcode.place.reads import FAR, Contrast, Hits, Reads
 from dnabarcode.plugin.contracts import (
     Classifier,
     Encoder,
@@ -86,6 +86,7 @@ __all__ = [
     "Call",
     "Classifier",
     "ClassifierSpec",
+    "Contrast",
     "Encoder",
     "EncoderSpec",
     "Evaluation",

@@ -31,6 +31,11 @@ class Taxonomy:
     def species(self) -> int:
         return sum(bool(lineage[-1]) for lineage in self.lineages)
 
+    @property
+    def genus(self) -> int:
+        """The rank above the lowest, whatever it is called; the lowest if there is no other."""
+        return max(len(self.ranks) - 2, 0)
+
     @cached_property
     def label_of(self) -> dict[Lineage, int]:
         return {lineage: label for label, lineage in enumerate(self.lineages)}

@@ -55,6 +55,17 @@ def test_finds_the_best_alignment(seed, edits, cut_read, cut_reference):
     assert counts[a.TRANSITIONS] == sum({x, y} in ({"A", "G"}, {"C", "T"}) for x, y in pairs)
 
 
+@given(st.integers(0, 1000), st.integers(0, 11), st.integers(0, 30))
+def test_a_path_gives_back_the_alignment_or_says_that_it_cannot(seed, indels, adapter):
+    read = reference = random_dna(520, seed)
+    for i in range(indels, 0, -1):
+        read = read[: 40 * i] + "GT"[: i % 3] + read[40 * i + (i % 3 == 0) :]
+    counts, positions = aligned(random_dna(adapter, seed + 1) + read[10:], reference)
+    again = np.empty_like(positions)
+    assert a.retrace(counts[a.PATH :], again) == (counts[a.INDELS] < a.STEPS)
+    assert counts[a.INDELS] >= a.STEPS or again.tolist() == positions.tolist()
+
+
 @pytest.mark.parametrize("length", [1, 3, 30])
 def test_a_run_of_gaps_is_one_indel(length):
     reference = random_dna(400)

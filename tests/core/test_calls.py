@@ -147,6 +147,29 @@ def test_a_new_species_is_surer_of_a_genus_that_surrounds_it(call, example):
     assert confidences[0] > confidences[1]
 
 
+@pytest.mark.parametrize("varied", ["alba", "nigra"])
+def test_a_tie_leans_to_the_species_that_has_each_base_somewhere(call, example, varied):
+    """Every reference is two sites from the read, but only one species lacks the same two bases throughout."""
+    read, references = random_dna(400, 4), read_fasta(example / "reference.fasta")
+    for name in ("alba", "nigra"):
+        sites = ({20, 60}, {100, 140}) if name == varied else ({200, 240}, {200, 240})
+        references += [(f"{name};tax=o:Simulata,f:Fictidae,g:Solus,s:Solus_{name};", changed(read, s)) for s in sites]
+    (row,) = call(references, read, options=["--novel-prior", 0])
+    assert (row["status"], row["best_species"]) == ("ambiguous", f"Solus {varied}")
+    assert float(row["best_species_probability"]) > 0.6
+
+
+@pytest.mark.parametrize(("sharing", "other"), [("Solus", "Alter"), ("Alter", "Solus")])
+def test_a_new_species_goes_to_the_genus_whose_own_bases_it_has(call, example, sharing, other):
+    """Both genera are 24 sites from the read. At 12 sites, one has its base and every other genus lacks it."""
+    read, sites = random_dna(400, 5), np.random.default_rng(0).permutation(400).tolist()
+    genera = {sharing: sites[12:36], other: sites[:12] + sites[36:48]}
+    genera |= {name: sites[:12] + sites[start : start + 20] for name, start in (("Tertius", 50), ("Quartus", 70))}
+    library = [(f"{g};tax=o:Simulata,f:Solidae,g:{g},s:{g}_alba;", changed(read, s)) for g, s in genera.items()]
+    (row,) = call(read_fasta(example / "reference.fasta") + library, read, options=["--min-confidence", 0.05])
+    assert (row["status"], row["genus"]) == ("novel", sharing)
+
+
 def test_one_genus_name_in_two_kingdoms_is_two_taxa(call):
     sequence = random_dna(300)
     references = [

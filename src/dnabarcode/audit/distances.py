@@ -7,7 +7,7 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
-from dnabarcode.place.alignment import COUNTS, Workspace, align, mark_seeds, workspace
+from dnabarcode.place.alignment import COUNTS, PATH, Workspace, align, mark_seeds, workspace
 from dnabarcode.place.library import Library
 from dnabarcode.place.reads import Hits
 from dnabarcode.place.search import is_homologous
@@ -52,7 +52,7 @@ class Ruler:
         space = workspace(len(haplotypes[one]), self.library.longest)
         _align_each(haplotypes[one], haplotypes.bases, haplotypes.offsets, space, found, counts)
         unused = np.empty(0)
-        return self.of_hits(Hits(unused, unused, unused, found, unused, *counts.T))
+        return self.of_hits(Hits(unused, unused, unused, found, unused, unused, *counts.T[:PATH]))
 
 
 @kernel

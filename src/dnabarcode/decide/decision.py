@@ -29,7 +29,8 @@ def decide(library: Library, novelty: Novelty, placement: Placement, scores: Sco
     scores, tied = _share_ties(taxonomy, hits, scores)
     known = novelty.known(taxonomy, hits, policy.novel_prior)
     chances = scores.probability * known[:, None]
-    label, confidences, depth = _likeliest_lineage(library, novelty, hits, Scores(scores.species, chances), policy)
+    relatives = novelty.relatives(library, hits, placement.contrast)
+    label, confidences, depth = _likeliest_lineage(taxonomy, Scores(scores.species, chances), *relatives, policy)
 
     rivals = scores.probability[:, 1:] > CANDIDATE * scores.probability[:, :1]
     rivals |= (scores.species[:, 1:, None] == np.where(tied, hits.label, -2)[:, None, :]).any(axis=2)
@@ -108,16 +109,14 @@ def _share_ties(taxonomy: Taxonomy, hits: Hits, scores: Scores) -> tuple[Scores,
 
 
 def _likeliest_lineage(
-    library: Library, novelty: Novelty, hits: Hits, chances: Scores, policy: Policy
+    taxonomy: Taxonomy, chances: Scores, relative: Array, related: Array, policy: Policy
 ) -> tuple[Array, Array, Array]:
     """The label, its confidence at each rank, and the number of ranks that reach the cut-off.
 
     A taxon gets the chances of its species, and a part of what is left if it holds the read's nearest relative.
     Of the best species and that relative, the one that can be named deeper wins.
     """
-    taxonomy = library.taxonomy
-    relative, related = novelty.relatives(library, hits)
-    related *= np.maximum(1 - chances.probability.sum(axis=1, keepdims=True), 0)
+    related = related * np.maximum(1 - chances.probability.sum(axis=1, keepdims=True), 0)
     labels = np.column_stack([np.where(chances.species[:, 0] < 0, relative, chances.species[:, 0]), relative])
     taxa = taxonomy.taxa[labels]
     members = taxonomy.taxa[chances.species][:, None] == taxa[:, :, None]

@@ -51,7 +51,7 @@ def species_terms(taxonomy: Taxonomy, all_hits: Hits, length: int, absent: Array
         "unnamed is nearer": Term(np.log((distance + site) / (all_hits.distance[:, 0, 0] + site)), -0.5, 0.5),
     }
     if len(taxonomy.ranks) > 1:
-        congeners = np.log1p(species_in(taxonomy, len(taxonomy.ranks) - 2, hits.label[:, 0], absent))
+        congeners = np.log1p(species_in(taxonomy, taxonomy.genus, hits.label[:, 0], absent))
         terms |= {
             "congeners": Term(congeners - 1, 0, 0.3),
             "congeners by distance": Term((congeners - 1) * near, 0, 0.2),

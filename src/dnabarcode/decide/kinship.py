@@ -10,13 +10,15 @@ import numpy as np
 from dnabarcode.arrays import Array
 from dnabarcode.decide.measures import bends, scaled, slow_distance, species_in
 from dnabarcode.place.library import Library
-from dnabarcode.place.reads import FAR, Hits
+from dnabarcode.place.reads import FAR, Contrast, Hits
 from dnabarcode.place.spacing import spacing
 from dnabarcode.score.logit import Term, Terms
 from dnabarcode.taxonomy import Taxonomy
 
 SPANS = (0.08, 0.15, 0.2, 0.22, 0.3)
 """The distance that a taxon one, two, ... ranks above the lowest usually spans."""
+SITE_EVIDENCE = {"unseen": -1, "slow unseen": -1, "surprise": -1, "slow surprise": -1, "exclusive": 1}
+"""The measures of `Contrast` that count for a genus, or against it."""
 
 
 def usual_span(taxonomy: Taxonomy, rank: int) -> float:
@@ -31,13 +33,14 @@ def of_likeliest(values: Array, chances: Array) -> Array:
 class Kinship:
     """The hits of a batch of reads. `absent` is the species that each probe leaves out, or -1."""
 
-    def __init__(self, library: Library, hits: Hits, absent: Array) -> None:
+    def __init__(self, library: Library, hits: Hits, contrast: Contrast, absent: Array) -> None:
         self.taxonomy, self.hits, self.absent = library.taxonomy, hits, absent
         self.taxa = self.taxonomy.taxa[hits.label]
         self.distance, self.slow = hits.distance[:, :, 0], slow_distance(hits)
         self.site = 1 / hits.span[:, :1, 0]
         self.spacing = spacing(library.index, hits.haplotype[:, :, 0])
-        self.genus = max(len(self.taxonomy.ranks) - 2, 0)
+        self.genus = self.taxonomy.genus
+        self.merits = {name: sign * np.log1p(contrast.genus[name]) for name, sign in SITE_EVIDENCE.items()}
         self.pull = _pull(hits)
 
     def genus_terms(self) -> tuple[Terms, Array]:
@@ -62,6 +65,8 @@ class Kinship:
             "one species": Term(size <= 1, 0, 0.7),
             "hits": Term(np.log(np.maximum(backs.sum(axis=2), 1)), 0, 0.7),
         }
+        for name, merit in self.merits.items():
+            terms[name] = Term(np.nan_to_num(merit - np.fmax.reduce(merit, axis=1, keepdims=True)), 0.4, 1)
         return terms | _crown(self.spacing, backs, self.distance, self.site), offered
 
     def rank_terms(self, chances: Array) -> Iterator[tuple[Array, Terms]]:
@@ -103,6 +108,10 @@ class Kinship:
                 gone = (kin < taxonomy.richness[label, rank - 1]) & (taxonomy.richness[absent, rank] == 1)
                 splitting = np.log((taxonomy.splitting[label, rank - 1] - gone + 1) / (kin + 2))
                 terms |= {"splitting": Term(splitting + 1, 0, 0.7), "species above": Term(np.log1p(kin) - 3, 0, 0.3)}
+            if rank == self.genus:
+                for name, merit in self.merits.items():
+                    ahead = of_likeliest(merit, chances) - np.fmax.reduce(np.where(outside, merit, np.nan), axis=1)
+                    terms[f"lead by {name}"] = Term(np.nan_to_num(ahead).clip(-1, 1), 0.3, 0.7)
             yield distance, terms
 
 

@@ -22,7 +22,13 @@ REACH = 200
 """The longest shift of diagonal that the band follows."""
 MARGIN = 7
 
-SCORE, MATCHES, MISMATCHES, TRANSITIONS, INDELS, GAPS, CLIPPED, DOUBTFUL = range(COUNTS := 8)
+SCORE, MATCHES, MISMATCHES, TRANSITIONS, INDELS, GAPS, CLIPPED, DOUBTFUL, PATH = range(9)
+STEPS = 8
+COUNTS = PATH + 2 + STEPS
+"""After its counts, an alignment has its path: where it ends in the read and in the reference, then steps back.
+
+A step is a run of pairs and then a gap, which is positive in the read, negative in the reference and 0 at the last.
+"""
 _NEVER = -(1 << 28)
 
 
@@ -131,6 +137,7 @@ def _ungapped(read: Bases, reference: Bases, diagonal: int, positions: Array, co
         positions[i] = i + diagonal if start <= i < stop else -1
     counts[MATCHES], counts[MISMATCHES], counts[TRANSITIONS] = matches, mismatches, transitions
     counts[SCORE] = MATCH * matches + MISMATCH * mismatches
+    counts[PATH], counts[PATH + 1], counts[PATH + 2] = stop, stop + diagonal, _step(stop - start, 0)
     return True
 
 
@@ -175,10 +182,11 @@ def _trace(
     """Walk back from a cell. Pairs are tried before gaps, so that a gap always lies as far left as it can."""
     j = i + lowest + c - 1
     counts[CLIPPED] = min(len(read) - i, len(reference) - j)
+    counts[PATH], counts[PATH + 1], run = i, j, 0
     while i > 0 and j > 0 and cells[i, c] > CLIP:
         pair = _pair(read[i - 1], reference[j - 1])
         if cells[i, c] == cells[i - 1, c] + pair:
-            i, j = i - 1, j - 1
+            i, j, run = i - 1, j - 1, run + 1
             positions[i] = j
             counts[MATCHES] += pair == MATCH
             counts[MISMATCHES] += pair == MISMATCH
@@ -188,12 +196,37 @@ def _trace(
         for length in range(1, cells.shape[1]):
             before = cells[i, c] - GAP_OPEN - GAP_EXTEND * length
             if length < c and cells[i, c - length] == before:
-                c, j = c - length, j - length
+                c, j, gap = c - length, j - length, length
                 break
             if length <= i and c + length < cells.shape[1] and cells[i - length, c + length] == before:
-                i, c = i - length, c + length
+                i, c, gap = i - length, c + length, -length
                 break
+        counts[PATH + 2 + min(counts[INDELS], STEPS - 1)], run = _step(run, gap), 0
         counts[INDELS] += 1
         counts[GAPS] += length
         counts[SCORE] += GAP_OPEN + GAP_EXTEND * length
     counts[CLIPPED] += min(i, j)
+    if counts[INDELS] < STEPS:
+        counts[PATH + 2 + counts[INDELS]] = _step(run, 0)
+
+
+@kernel
+def _step(run: int, gap: int) -> int:
+    return run * 1024 + gap + 512
+
+
+@kernel
+def retrace(path: Array, positions: Array) -> bool:
+    """Give a read the positions that `align` did, unless the alignment has more steps than a path can hold."""
+    for i in range(len(positions)):
+        positions[i] = -1
+    i, j = path[0], path[1]
+    for step in path[2:]:
+        run, gap = step // 1024, step % 1024 - 512
+        i, j = i - run, j - run
+        for k in range(run):
+            positions[np.uint64(i + k)] = j + k
+        if not gap:
+            return True
+        i, j = i + min(gap, 0), j - max(gap, 0)
+    return False

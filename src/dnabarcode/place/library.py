@@ -9,10 +9,12 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Arrays, Bases, nest, unnest
 from dnabarcode.errors import BarcodeError
+from dnabarcode.place.alignment import PATH
 from dnabarcode.place.columns import Columns, build_columns, paint
+from dnabarcode.place.contrast import contrast
 from dnabarcode.place.haplotypes import find_haplotypes
 from dnabarcode.place.index import Index, build_index
-from dnabarcode.place.reads import Hits, Reads
+from dnabarcode.place.reads import Contrast, Hits, Reads
 from dnabarcode.place.search import search
 from dnabarcode.plugin.contracts import TrainingSet
 from dnabarcode.read.records import Reference
@@ -28,8 +30,17 @@ LEAST_PLACED = 0.8
 @dataclass(frozen=True)
 class Placement:
     reads: Reads
-    hits: Hits
     reverse: Array
+
+    @property
+    def hits(self) -> Hits:
+        assert self.reads.hits
+        return self.reads.hits
+
+    @property
+    def contrast(self) -> Contrast:
+        assert self.reads.contrast
+        return self.reads.contrast
 
     @property
     def matched(self) -> Array:
@@ -137,14 +148,15 @@ class Library:
             if len(flags) == len(codes):
                 unsure.data[start : start + len(flags)] = flags[::-1] if swap else flags
         reverse, hits = self.search(reads, unsure)
-        return Placement(self.with_sites(reads, hits), hits, reverse ^ swapped)
+        return Placement(self.placed(reads, hits, unsure), reverse ^ swapped)
 
     def search(self, reads: Sequences, unsure: Array, *, spare: bool = False) -> tuple[Array, Hits]:
         """Which reads were reversed (they are turned round in place), and their hits."""
         reverse, support, found, counts = search(self.index, self.haplotypes, self.longest, reads, unsure, spare=spare)
         label = self.haplotype_labels[found.max(axis=2)]
         copies = np.where(found < 0, 0, self.copies[found])
-        hits = Hits(label, self.sizes[label], support, found, copies, *np.moveaxis(counts, 3, 0))
+        path, counts = counts[..., PATH:], np.moveaxis(counts[..., :PATH], 3, 0)
+        hits = Hits(label, self.sizes[label], support, found, path, copies, *counts)
         return reverse, hits.ranked(*found.shape[1:])
 
     def neighbours(self, references: Sequences, run: Run) -> Hits:
@@ -161,10 +173,15 @@ class Library:
                 advance(len(part.label))
         return Hits.joined(parts)
 
-    def with_sites(self, reads: Sequences, hits: Hits) -> Reads:
-        if not self.columns:
-            return Reads(reads, np.empty((len(reads), 0), np.uint8), hits)
-        return Reads(reads, self.columns.inherited(reads, hits, self.haplotypes), hits)
+    def contrast(self, reads: Sequences, hits: Hits, unsure: Array | None = None) -> Contrast:
+        unsure = np.zeros_like(reads.bases) if unsure is None else unsure
+        return contrast(reads, unsure, hits, self.haplotypes, self.taxonomy)
+
+    def placed(self, reads: Sequences, hits: Hits, unsure: Array | None = None) -> Reads:
+        """Reads whose hits are known, as classifiers get them."""
+        no_sites = np.empty((len(reads), 0), np.uint8)
+        sites = self.columns.inherited(reads, hits, self.haplotypes) if self.columns else no_sites
+        return Reads(reads, sites, hits, self.contrast(reads, hits, unsure))
 
     def state(self) -> tuple[Arrays, dict[str, Any]]:
         arrays = {"labels": self.haplotype_labels} | nest("index", self.index._asdict())

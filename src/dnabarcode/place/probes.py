@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from dnabarcode.arrays import Array, Bases
-from dnabarcode.place.library import Library
-from dnabarcode.place.reads import Hits
+from dnabarcode.place.library import BATCH, Library
+from dnabarcode.place.reads import Contrast, Hits
 from dnabarcode.run.run import Run
 from dnabarcode.sequences import MISSING, Sequences
 
@@ -27,6 +27,7 @@ class Probes:
     """Each row is a specimen of the library, searched for with itself or its whole species left out."""
 
     hits: Hits
+    contrast: Contrast
     species: Array
     known: Array
     """Whether the row's species is still in the library."""
@@ -34,7 +35,8 @@ class Probes:
     """About one for each independent observation."""
 
     def take(self, rows: Array) -> Self:
-        return type(self)(self.hits.take(rows), self.species[rows], self.known[rows], self.weight[rows])
+        found = self.hits.take(rows), self.contrast.take(rows)
+        return type(self)(*found, self.species[rows], self.known[rows], self.weight[rows])
 
 
 def make_probes(library: Library, run: Run) -> Probes:
@@ -48,7 +50,8 @@ def make_probes(library: Library, run: Run) -> Probes:
     own, weight = np.append(own, own[cut]), np.append(weight, FRAGMENT_WEIGHT * weight[cut])
     species = library.haplotype_labels[own]
 
-    hits = library.neighbours(Sequences.of([sequence.tobytes() for sequence in sequences + variants]), run)
+    reads = Sequences.of([sequence.tobytes() for sequence in sequences + variants])
+    hits = library.neighbours(reads, run)
     hits, variant_hits = hits.take(np.arange(len(own))), hits.take(np.arange(len(own), len(hits.label))).ranked()
     left_out = hits.without(own, species)
     novel = hits.only(hits.label != species[:, None])
@@ -57,13 +60,19 @@ def make_probes(library: Library, run: Run) -> Probes:
     observations = np.count_nonzero(real)
     real *= observations / max(real.sum(), 1e-9)
     known = np.append(real, _imagined_weights(weight[imagined], variant_hits, real, left_out))
-    probes = Probes(
-        Hits.joined([left_out, variant_hits, novel]),
-        np.concatenate([species, species[imagined], species]),
-        np.arange(len(known) + len(own)) < len(known),
-        np.append(known, weight / weight.mean()),
-    )
-    return probes.take(np.flatnonzero((probes.weight > 0) & (probes.hits.label[:, 0] >= 0)))
+    hits, weight = Hits.joined([left_out, variant_hits, novel]), np.append(known, weight / weight.mean())
+    rows = np.flatnonzero((weight > 0) & (hits.label[:, 0] >= 0))
+    hits, species = hits.take(rows), np.concatenate([species, species[imagined], species])[rows]
+    contrast = _contrast(library, reads.take(rows % len(reads)), hits, run)
+    return Probes(hits, contrast, species, rows < len(known), weight[rows])
+
+
+def _contrast(library: Library, reads: Sequences, hits: Hits, run: Run) -> Contrast:
+    def of_batch(library: Library, rows: Array) -> Contrast:
+        return library.contrast(reads.take(rows), hits.take(rows))
+
+    batches = np.split(np.arange(len(reads)), range(BATCH, len(reads), BATCH))
+    return Contrast.joined(list(run.local.map(of_batch, library, batches)))
 
 
 def fragment(sequence: Bases, random: np.random.Generator) -> Bases:

@@ -13,10 +13,23 @@ from dnabarcode.sequences import Sequences
 SLOTS = 12
 DEPTH = 3
 FAR = 0.5
+MEASURES = np.dtype([(kind + name, float) for kind in ("", "slow ") for name in ("unseen", "surprise", "exclusive")])
 
 
 @dataclass(frozen=True)
-class Hits:
+class _Table:
+    """Arrays that have a row for each read."""
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+
+@dataclass(frozen=True)
+class Hits(_Table):
     """The nearest references of each read: for its nearest labels, the nearest few haplotypes of each.
 
     The first three arrays are `[read, slot]`, nearest first; an empty slot has the label -1. The others are
@@ -29,6 +42,8 @@ class Hits:
     support: Array
     """About how many of the label's specimens lie within a difference or two of the read."""
     haplotype: Array
+    path: Array
+    """With one more axis: the alignment, for `retrace`. It is meaningless where there is no haplotype."""
     copies: Array
     """The specimens of this label that have the haplotype."""
     score: Array
@@ -75,9 +90,6 @@ class Hits:
         doubt = np.sqrt((self.differences + 0.25) * np.maximum(1 - self.span / widest, 0)) / self.span
         return np.asarray(np.minimum(self.distance + doubt, FAR))
 
-    def take(self, rows: Array) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
-
     def ranked(self, slots: int = SLOTS, depth: int = DEPTH) -> Self:
         """The nearest first, less the haplotypes that have no copies."""
         absent = self.copies <= 0
@@ -87,10 +99,11 @@ class Hits:
         inner = np.argsort(key[rows, order], axis=2, kind="stable")[:, :, :depth]
         flat = ((rows * key.shape[1] + order) * key.shape[2])[:, :, None] + inner
         gone = absent.take(flat)
-        counts = (np.where(gone, 0, getattr(self, field.name).take(flat)) for field in fields(self)[4:])
+        counts = (np.where(gone, 0, getattr(self, field.name).take(flat)) for field in fields(self)[5:])
         label = np.where(gone[:, :, 0], -1, self.label[rows, order])
         of_labels = label, self.specimens[rows, order], self.support[rows, order]
-        return type(self)(*of_labels, np.where(gone, -1, self.haplotype.take(flat)), *counts)
+        paths = self.path.reshape(-1, self.path.shape[3]).take(flat, axis=0)
+        return type(self)(*of_labels, np.where(gone, -1, self.haplotype.take(flat)), paths, *counts)
 
     def without(self, haplotypes: Array, labels: Array) -> Self:
         """As if one specimen of each read's own haplotype, of the given label, were not in the library."""
@@ -109,9 +122,26 @@ class Hits:
         which = np.stack([(reached[:, :, :-1] <= nth).sum(axis=2) for nth in range(3)], axis=2)
         return np.take_along_axis(self.distance, which, 2)
 
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+@dataclass(frozen=True)
+class Contrast(_Table):
+    """What the sites at which a read's hits disagree say for each taxon.
+
+    Distances hide this. Two taxa may lie equally far from a read, though only one has each of its bases in some
+    specimen. Both arrays are `[read, slot]` records of `MEASURES`, and NaN for a slot that was not compared:
+
+    - `unseen`: the read's bases that none of the taxon's hits has;
+    - `surprise`: minus the log likelihood of the read's bases, from their frequencies in those hits;
+    - `exclusive`: the read's bases that the taxon has and the others lack, each in so far as that is so;
+    - `slow unseen`, and so on: the same, with a transition taken for a match.
+
+    Trained files hold weights for these: add measures, but never change what one means.
+    """
+
+    species: Array
+    """Among the species that lie about as near as the nearest, if there are several."""
+    genus: Array
+    """Of the slot's genus, among those of all the hits, unless the read is very near a reference."""
 
 
 @dataclass(frozen=True)
@@ -123,9 +153,12 @@ class Reads:
     """`[read, column]`: bases in the library's alignment columns. No columns unless a classifier needs them."""
     hits: Hits | None = None
     """Always there in reads to be scored; absent from training specimens."""
+    contrast: Contrast | None = None
+    """Comes with the hits."""
 
     def __len__(self) -> int:
         return len(self.sequences)
 
     def take(self, rows: Array) -> Self:
-        return type(self)(self.sequences.take(rows), self.sites[rows], self.hits and self.hits.take(rows))
+        found = self.hits and self.hits.take(rows), self.contrast and self.contrast.take(rows)
+        return type(self)(self.sequences.take(rows), self.sites[rows], *found)

@@ -37,8 +37,8 @@ def search(
 ) -> tuple[Array, Array, Array, Array]:
     """For each read, whether it is reversed, the support of each slot, its haplotypes, and their alignments' counts.
 
-    Reversed reads are turned round in place. A haplotype that does not align is -1. With `spare`, there are hits
-    enough to leave out the nearest haplotype or label.
+    Reversed reads are turned round in place, with their `unsure` flags. A haplotype that does not align is -1. With
+    `spare`, there are hits enough to leave out the nearest haplotype or label.
     """
     found = np.empty((len(reads), SLOTS + spare, DEPTH + spare), np.int32)
     reverse = np.empty(len(reads), np.bool_)
@@ -79,11 +79,9 @@ def _align_all(
 ) -> None:
     for number in range(len(found)):
         read, flags = bases[offsets[number] : offsets[number + 1]], unsure[offsets[number] : offsets[number + 1]]
-        doubted = np.nonzero(flags)[0]
         if reverse[number]:
-            _turn(read)
-            for i in range(len(doubted)):
-                doubted[i] = len(read) - 1 - doubted[i]
+            _turn(read, flags)
+        doubted = np.nonzero(flags)[0]
         varied = _is_varied(read)
         mark_seeds(read, space, True)
         for slot in range(found.shape[1]):
@@ -111,11 +109,12 @@ def _discount(read: Bases, reference: Bases, doubted: Array, positions: Array, c
 
 
 @kernel
-def _turn(read: Bases) -> None:
+def _turn(read: Bases, flags: Array) -> None:
     for i in range((len(read) + 1) // 2):
         left, right = read[i], read[-1 - i]
         read[i] = 3 - right if right < MISSING else right
         read[-1 - i] = 3 - left if left < MISSING else left
+        flags[i], flags[-1 - i] = flags[-1 - i], flags[i]
 
 
 @kernel

@@ -34,7 +34,7 @@ def rehearse(names: Sequence[str], library: Library, run: Run) -> dict[str, Weig
     hits = remaining.neighbours(sequences, run).ranked()
     matched = np.flatnonzero(hits.label[:, 0] >= 0)
     hits, truth = hits.take(matched), truth[matched]
-    reads = library.with_sites(sequences.take(matched), hits)
+    reads = library.placed(sequences.take(matched), hits)
 
     run = replace(run, checkpoints=run.checkpoints.within("rehearsal"))
     reliability = {}

@@ -1,0 +1,170 @@
+"""Setting a read against the taxa of its hits site by site, where they disagree."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dnabarcode.arrays import Array, Bases
+from dnabarcode.kernels import float_kernel, kernel
+from dnabarcode.place.alignment import COUNTS, Workspace, align, mark_seeds, retrace, workspace
+from dnabarcode.place.reads import MEASURES, Contrast, Hits
+from dnabarcode.sequences import MISSING, Sequences
+from dnabarcode.taxonomy import Taxonomy
+
+CONTENDING = 10
+"""A species this many differences behind the nearest is out of the running."""
+CLOSE = 0.01
+"""Within this distance of a reference, a read's genus needs no second look."""
+
+_SAME, _TRANSITION, _UNCOVERED = 0, 2, 4
+"""The marks of a read's base in a hit. Any other is a transversion."""
+
+
+class _Members(NamedTuple):
+    """The hits to compare, end to end: those of read `i` lie from `bounds[i]` up to `bounds[i + 1]`."""
+
+    bounds: Array
+    haplotype: Array
+    path: Array
+    taxon: Array
+    """Numbered from 0 for each read."""
+    weight: Array
+
+
+def contrast(reads: Sequences, unsure: Array, hits: Hits, references: Sequences, taxonomy: Taxonomy) -> Contrast:
+    """Bases that are flagged in `unsure` count for nothing."""
+    present, distance = hits.haplotype >= 0, hits.distance[:, :, 0]
+    named = present[:, :, 0] & (hits.label < taxonomy.species)
+    behind = distance - np.where(named, distance, np.inf).min(axis=1, keepdims=True)
+    contending = named & (behind * hits.span[:, :, 0].max(axis=1, keepdims=True) < CONTENDING)
+    species = np.where(contending, hits.label, -1)
+    genera = taxonomy.taxa[hits.label, taxonomy.genus]
+    genera = np.where(genera < 0, len(taxonomy.lineages) + hits.label, genera)  # A hit of no genus stands for itself.
+    genera = np.where(present[:, :, 0] & (distance[:, :1] > CLOSE), genera, -1)
+    one_for_each_species = present / np.maximum(present.sum(axis=2, keepdims=True), 1)
+    return Contrast(
+        _compare(reads, unsure, references, hits, species, np.sqrt(hits.copies)),
+        _compare(reads, unsure, references, hits, genera, one_for_each_species),
+    )
+
+
+def _compare(reads: Sequences, unsure: Array, references: Sequences, hits: Hits, taxa: Array, weights: Array) -> Array:
+    """The measures of `taxa[read, slot]`: NaN where that is -1, or has no rival. A haplotype counts by its weight."""
+    compared = (taxa >= 0) & ((taxa >= 0) & (taxa != taxa.max(axis=1, keepdims=True))).any(axis=1, keepdims=True)
+    first = (taxa[:, :, None] == taxa[:, None]).argmax(axis=2)
+    rows = np.arange(len(taxa))[:, None]
+    numbers = np.cumsum(compared & (first == np.arange(taxa.shape[1])), axis=1)[rows, first] - 1
+
+    chosen = np.nonzero(compared[:, :, None] & (hits.haplotype >= 0))
+    members = _Members(
+        np.searchsorted(chosen[0], np.arange(len(taxa) + 1)),
+        hits.haplotype[chosen].astype(np.int64),
+        hits.path[chosen],
+        numbers[chosen[:2]],
+        weights[chosen].astype(np.float32),
+    )
+    starts, sums = references.offsets, np.zeros((*taxa.shape, len(MEASURES.descr)))
+    longest = (starts[members.haplotype + 1] - starts[members.haplotype]).max(initial=0)
+    space = workspace(reads.lengths.max(initial=0), longest)
+    _compare_all(reads.bases, reads.offsets, unsure, references.bases, starts, members, space, sums)
+    return np.where(compared[:, :, None], sums[rows, numbers], np.nan).view(MEASURES)[:, :, 0]
+
+
+@kernel
+def _compare_all(
+    bases: Bases,
+    offsets: Array,
+    unsure: Array,
+    library: Bases,
+    starts: Array,
+    members: _Members,
+    space: Workspace,
+    sums: Array,
+) -> None:
+    counts = np.zeros(COUNTS, np.int32)
+    for number in range(len(sums)):
+        start, stop = members.bounds[number], members.bounds[number + 1]
+        if start == stop:
+            continue
+        read, flags = bases[offsets[number] : offsets[number + 1]], unsure[offsets[number] : offsets[number + 1]]
+        marks = np.empty((stop - start, len(read)), np.uint8)
+        mark_seeds(read, space, True)
+        for i in range(start, stop):
+            reference = library[starts[members.haplotype[i]] : starts[members.haplotype[i] + 1]]
+            if not retrace(members.path[i], space.positions[: len(read)]):
+                align(read, reference, space, counts)
+            _mark(read, reference, space.positions, marks[i - start])
+        mark_seeds(read, space, False)
+        sites = _disputed(marks, flags)
+        matched, slow, covered = _tally(marks, sites, members.taxon[start:stop], members.weight[start:stop])
+        _weigh(matched, covered, sums[number, :, :3])
+        _weigh(slow, covered, sums[number, :, 3:])
+
+
+@kernel
+def _mark(read: Bases, reference: Bases, positions: Array, marks: Array) -> None:
+    for i in range(len(read)):
+        base = reference[np.uint64(positions[i])] if positions[i] >= 0 else MISSING
+        marks[i] = read[i] ^ base if (read[i] | base) < MISSING else _UNCOVERED
+
+
+@kernel
+def _disputed(marks: Array, unsure: Array) -> Array:
+    """The sure bases of the read that some hit differs from."""
+    differs = np.zeros(marks.shape[1], np.uint8)
+    for hit in range(len(marks)):
+        for i in range(len(differs)):
+            differs[i] |= marks[hit, i]
+    sites, count = np.empty(len(differs) + 1, np.uint32), 0
+    for i in range(len(differs)):
+        sites[count] = i
+        count += (differs[i] % _UNCOVERED != _SAME) & (unsure[i] == 0)
+    return sites[:count]
+
+
+@kernel
+def _tally(marks: Array, sites: Array, taxa: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """`[taxon, site]`: the weight of the hits that match, that match but for a transition, and that have a base."""
+    tally = np.zeros((3, taxa.max() + 1, len(sites)), np.float32)
+    row = np.empty(len(sites), np.uint8)
+    for hit in range(len(marks)):
+        for i in range(len(sites)):
+            row[i] = marks[hit, sites[i]]
+        matched, slow, covered = tally[0, taxa[hit]], tally[1, taxa[hit]], tally[2, taxa[hit]]
+        weight, nothing = weights[hit], np.float32(0)
+        for i in range(len(sites)):
+            matched[i] += weight if row[i] == _SAME else nothing
+            slow[i] += weight if row[i] | _TRANSITION == _TRANSITION else nothing
+            covered[i] += weight if row[i] != _UNCOVERED else nothing
+    return tally[0], tally[1], tally[2]
+
+
+@float_kernel
+def _weigh(matched: Array, covered: Array, sums: Array) -> None:
+    """Fill `sums[taxon]` with unseen, surprise and exclusive. Where a taxon has no base, it is like the others."""
+    sites = matched.shape[1]
+    covering, matching, disputed = np.zeros(sites), np.zeros(sites), np.zeros(sites, np.uint8)
+    shares = np.empty(matched.shape)
+    for taxon in range(len(matched)):
+        for i in range(sites):
+            has, of = matched[taxon, i], covered[taxon, i]
+            shares[taxon, i] = has / of if of else 0.0
+            covering[i] += of > 0
+            matching[i] += shares[taxon, i]
+            disputed[i] |= (has > 0) | (has < of) << 1
+    usual, per_rival = np.empty(sites), np.empty(sites)
+    for i in range(sites):
+        usual[i] = (matching[i] + 0.1) / (covering[i] + 0.2)
+        per_rival[i] = 1 / (covering[i] - 1) if covering[i] > 1 else 0.0
+    for taxon in range(len(matched)):
+        # A logarithm for each block of sites costs far less than one for each site.
+        for start in range(0, sites, 64):
+            unseen, likelihood, exclusive = 0.0, 1.0, 0.0
+            for i in range(np.uint64(start), np.uint64(min(start + 64, sites))):
+                has, of, share, counts = matched[taxon, i], covered[taxon, i], shares[taxon, i], disputed[i] == 3
+                unseen += counts * (1.0 * (has == 0) if of else 1 - usual[i])
+                likelihood *= (has + usual[i]) / (of + 1) if counts else 1.0
+                exclusive += (counts & (per_rival[i] > 0)) * share * (1 - (matching[i] - share) * per_rival[i]) ** 3
+            sums[taxon, 0] += unseen
+            sums[taxon, 1] -= np.log(likelihood)
+            sums[taxon, 2] += exclusive
