@@ -64,7 +64,7 @@ def test_the_measures_are_those_of_a_plain_loop(library, rank):
         for slot in slots:
             found = hits.haplotype[row, slot][hits.haplotype[row, slot] >= 0]
             for number in found:
-                weight = np.sqrt(library.copies[number]) if rank == "species" else 1 / len(found)
+                weight = 1 if rank == "species" else 1 / len(found)
                 letters = "".join(api.LETTERS[code] for code in library.haplotypes[number])
                 taxa.setdefault(names[slot], []).append((letters, weight))
         quick, slow = plain(read, taxa, slow=False), plain(read, taxa, slow=True)

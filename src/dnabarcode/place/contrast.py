@@ -43,7 +43,7 @@ def contrast(reads: Sequences, unsure: Array, hits: Hits, references: Sequences,
     genera = np.where(present[:, :, 0] & (distance[:, :1] > CLOSE), genera, -1)
     one_for_each_species = present / np.maximum(present.sum(axis=2, keepdims=True), 1)
     return Contrast(
-        _compare(reads, unsure, references, hits, species, np.sqrt(hits.copies)),
+        _compare(reads, unsure, references, hits, species, present),
         _compare(reads, unsure, references, hits, genera, one_for_each_species),
     )
 
