@@ -33,19 +33,31 @@ class _Members(NamedTuple):
 
 def contrast(reads: Sequences, unsure: Array, hits: Hits, references: Sequences, taxonomy: Taxonomy) -> Contrast:
     """Bases that are flagged in `unsure` count for nothing."""
-    present, distance = hits.haplotype >= 0, hits.distance[:, :, 0]
-    named = present[:, :, 0] & (hits.label < taxonomy.species)
-    behind = distance - np.where(named, distance, np.inf).min(axis=1, keepdims=True)
-    contending = named & (behind * hits.span[:, :, 0].max(axis=1, keepdims=True) < CONTENDING)
-    species = np.where(contending, hits.label, -1)
-    genera = taxonomy.taxa[hits.label, taxonomy.genus]
-    genera = np.where(genera < 0, len(taxonomy.lineages) + hits.label, genera)  # A hit of no genus stands for itself.
-    genera = np.where(present[:, :, 0] & (distance[:, :1] > CLOSE), genera, -1)
+    present = hits.haplotype >= 0
     one_for_each_species = present / np.maximum(present.sum(axis=2, keepdims=True), 1)
     return Contrast(
-        _compare(reads, unsure, references, hits, species, present),
-        _compare(reads, unsure, references, hits, genera, one_for_each_species),
+        _compare(reads, unsure, references, hits, _contending_species(hits, taxonomy), present),
+        _compare(reads, unsure, references, hits, _contending_genera(hits, taxonomy), one_for_each_species),
     )
+
+
+def _contending_species(hits: Hits, taxonomy: Taxonomy) -> Array:
+    """Each slot's label, or -1. A short hit can put another behind it only by the sites that it covers."""
+    named, distance, span = (
+        (hits.label >= 0) & (hits.label < taxonomy.species),
+        hits.distance[..., 0],
+        hits.span[..., 0],
+    )
+    nearest = np.arange(len(named))[:, None], np.where(named, distance, np.inf).argmin(axis=1, keepdims=True)
+    behind = (distance - distance[nearest]) * np.minimum(span, span[nearest])
+    return np.where(named & (behind < CONTENDING), hits.label, -1)
+
+
+def _contending_genera(hits: Hits, taxonomy: Taxonomy) -> Array:
+    """Each slot's genus, or -1. A hit that is named only to a higher rank stands for a genus of its own."""
+    genera = taxonomy.taxa[hits.label, taxonomy.genus]
+    genera = np.where(genera < 0, len(taxonomy.lineages) + hits.label, genera)
+    return np.where((hits.label >= 0) & (hits.distance[:, :1, 0] > CLOSE), genera, -1)
 
 
 def _compare(reads: Sequences, unsure: Array, references: Sequences, hits: Hits, taxa: Array, weights: Array) -> Array:
