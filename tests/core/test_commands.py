@@ -14,6 +14,14 @@ def process(*arguments, **options):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False, **options)
 
 
+def imports(*arguments, **options):
+    done = process(*arguments, **options, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert done.returncode == 0, done.stderr[-500:]
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    return imported
+
+
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
@@ -23,11 +31,14 @@ def process(*arguments, **options):
     ],
 )
 def test_commands_import_only_what_they_need(example, arguments, unwanted):
-    done = process(*arguments, cwd=example, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-    assert done.returncode == 0, done.stderr[-500:]
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "typer" in imported
-    assert not imported & unwanted
+    assert not imports(*arguments, cwd=example) & unwanted
+
+
+def test_cached_kernels_load_without_scipy(example, example_db):
+    """One call of `array.max` or the like in a kernel would bring it in, and add a tenth to a short run."""
+    arguments = "classify", example / "reads.fasta", "--db", example_db
+    process(*arguments)
+    assert "scipy.linalg" not in imports(*arguments)
 
 
 def test_a_reference_and_reads_can_be_piped(example, tmp_path):

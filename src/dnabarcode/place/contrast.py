@@ -137,7 +137,7 @@ def _disputed(marks: Array, unsure: Array) -> Array:
 @kernel
 def _tally(marks: Array, sites: Array, taxa: Array, weights: Array) -> tuple[Array, Array, Array]:
     """`[taxon, site]`: the weight of the hits that match, that match but for a transition, and that have a base."""
-    tally = np.zeros((3, taxa.max() + 1, len(sites)), np.float32)
+    tally = np.zeros((3, max(taxa) + 1, len(sites)), np.float32)
     row = np.empty(len(sites), np.uint8)
     for hit in range(len(marks)):
         for i in range(len(sites)):
