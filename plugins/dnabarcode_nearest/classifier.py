@@ -22,6 +22,7 @@ from dnabarcode.api import (
 )
 
 MOST_EXCESS = 10
+"""A species that trails the best by more than this, in any measure of the contrast, is no worse for it."""
 
 
 class Nearest(Classifier):

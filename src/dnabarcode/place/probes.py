@@ -63,6 +63,7 @@ def make_probes(library: Library, run: Run) -> Probes:
     hits, weight = Hits.joined([left_out, variant_hits, novel]), np.append(known, weight / weight.mean())
     rows = np.flatnonzero((weight > 0) & (hits.label[:, 0] >= 0))
     hits, species = hits.take(rows), np.concatenate([species, species[imagined], species])[rows]
+    # The novel probes are the first reads over again.
     contrast = _contrast(library, reads.take(rows % len(reads)), hits, run)
     return Probes(hits, contrast, species, rows < len(known), weight[rows])
 
