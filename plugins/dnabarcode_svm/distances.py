@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from dnabarcode.api import Array, Encoder, Reads
+from dnabarcode.api import Array, Encoder, Reads, batched_rows
 
 LEVELS = 2**14
 BLOCK = 256
@@ -21,7 +21,7 @@ class Points:
 
     @classmethod
     def of(cls, encoder: Encoder, reads: Reads, step: float | None = None) -> Self:
-        parts = [reads.take(rows) for rows in np.split(np.arange(len(reads)), range(BLOCK, len(reads), BLOCK))]
+        parts = [reads.take(rows) for rows in batched_rows(len(reads), BLOCK)]
         step = step or max(float(np.abs(encoder.encode(part)).max()) for part in parts) / LEVELS or 1.0
         rounded = (np.rint(encoder.encode(part) / step).clip(-(2**15), 2**15 - 1).astype(np.int16) for part in parts)
         return cls(np.concatenate(list(rounded)).reshape(len(reads), -1), step)

@@ -6,7 +6,7 @@ The heavier names are imported on first use, so that `barcode --help` pays for n
 import pkgutil
 from typing import TYPE_CHECKING
 
-from dnabarcode.arrays import Array, Arrays, Bases, nest, unnest
+from dnabarcode.arrays import Array, Arrays, Bases, batched_rows, nest, unnest
 from dnabarcode.decide.call import Call
 from dnabarcode.errors import BarcodeError, UsageError
 from dnabarcode.evaluation.metrics import Metrics, by_species, confusions, measure
@@ -118,6 +118,7 @@ __all__ = [
     "TrainingSet",
     "UsageError",
     "audit",
+    "batched_rows",
     "by_species",
     "check_outputs",
     "classify",

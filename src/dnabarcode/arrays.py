@@ -10,6 +10,11 @@ Bases = NDArray[np.uint8]
 Arrays = dict[str, Array]
 
 
+def batched_rows(count: int, size: int) -> list[Array]:
+    """The numbers below `count`, `size` at a time. There is always a batch, even if it is empty."""
+    return np.split(np.arange(count), range(size, count, size))
+
+
 def nest(prefix: str, arrays: Arrays) -> Arrays:
     """Put `arrays` under `prefix`, so that several sets can share one flat dictionary."""
     return {f"{prefix}/{name}": array for name, array in arrays.items()}

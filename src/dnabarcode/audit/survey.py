@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from dnabarcode.arrays import Array
+from dnabarcode.arrays import Array, batched_rows
 from dnabarcode.audit.distances import Ruler
 from dnabarcode.decide.decision import decide
 from dnabarcode.place.library import BATCH, Library, Placement
@@ -46,7 +46,7 @@ class Survey:
     def of(cls, trained: Trained, ruler: Ruler, run: Run) -> Self:
         surveyor = _Surveyor(trained, ruler, Panel(trained, run), replace(run.local, threads=1, monitor=Monitor()))
         count, parts = len(trained.library.haplotypes), []
-        batches = np.split(np.arange(count), range(BATCH, count, BATCH))
+        batches = batched_rows(count, BATCH)
         with run.monitor.progress("Leaving each reference out", count) as advance:
             for part in run.local.map(_Surveyor.survey, surveyor, batches):
                 parts.append(part)

@@ -22,7 +22,7 @@ SITE_EVIDENCE = {"unseen": -1, "slow unseen": -1, "surprise": -1, "slow surprise
 
 
 def usual_span(taxonomy: Taxonomy, rank: int) -> float:
-    return SPANS[min(len(taxonomy.ranks) - 2 - rank, len(SPANS) - 1)]
+    return SPANS[min(taxonomy.genus - rank, len(SPANS) - 1)]
 
 
 def of_likeliest(values: Array, chances: Array) -> Array:
@@ -39,7 +39,6 @@ class Kinship:
         self.distance, self.slow = hits.distance[:, :, 0], slow_distance(hits)
         self.site = 1 / hits.span[:, :1, 0]
         self.spacing = spacing(library.index, hits.haplotype[:, :, 0])
-        self.genus = self.taxonomy.genus
         self.merits = {name: sign * np.log1p(contrast.genus[name]) for name, sign in SITE_EVIDENCE.items()}
         self.pull = _pull(hits)
 
@@ -48,7 +47,7 @@ class Kinship:
 
         A hit that is named only to a higher rank votes for each genus inside that taxon, or for itself if none is.
         """
-        rank = np.clip((self.taxa >= 0).sum(axis=2) - 1, 0, self.genus)
+        rank = np.clip((self.taxa >= 0).sum(axis=2) - 1, 0, self.taxonomy.genus)
         rows, slots = np.arange(len(rank))[:, None], np.arange(rank.shape[1])
         present = self.hits.label >= 0
         # `backs[read, i, j]`: whether slot i lies in the taxon that slot j votes for.
@@ -56,7 +55,7 @@ class Kinship:
         precedence = rank * len(slots) - slots
         offered = present & ~(backs & (precedence[:, :, None] > precedence[:, None])).any(axis=1)
         offered[:, 0] |= ~present[:, 0]
-        size = species_in(self.taxonomy, self.genus, self.hits.label, self.absent[:, None])
+        size = species_in(self.taxonomy, self.taxonomy.genus, self.hits.label, self.absent[:, None])
         terms = {
             "vote": Term(np.log((backs * self.pull[:, None]).sum(axis=2) + 1e-9), 0.5, 0.3),
             "distance": Term(np.log(self.distance + self.site), 0, 3),
@@ -108,7 +107,7 @@ class Kinship:
                 gone = (kin < taxonomy.richness[label, rank - 1]) & (taxonomy.richness[absent, rank] == 1)
                 splitting = np.log((taxonomy.splitting[label, rank - 1] - gone + 1) / (kin + 2))
                 terms |= {"splitting": Term(splitting + 1, 0, 0.7), "species above": Term(np.log1p(kin) - 3, 0, 0.3)}
-            if rank == self.genus:
+            if rank == taxonomy.genus:
                 for name, merit in self.merits.items():
                     ahead = of_likeliest(merit, chances) - np.fmax.reduce(np.where(outside, merit, np.nan), axis=1)
                     terms[f"lead by {name}"] = Term(np.nan_to_num(ahead).clip(-1, 1), 0.3, 0.7)

@@ -75,7 +75,7 @@ def _fit_kinship(library: Library, strangers: Probes) -> tuple[Weights, Sequence
     weight = strangers.weight * min(1, WITNESSES * taxonomy.species / max(strangers.weight.sum(), 1))
     truth = taxonomy.taxa[strangers.species]
     terms, offered = kinship.genus_terms()
-    own = offered & (kinship.taxa[:, :, kinship.genus] == truth[:, kinship.genus, None])
+    own = offered & (kinship.taxa[:, :, taxonomy.genus] == truth[:, taxonomy.genus, None])
     genus = fit_choice(terms, offered, own.argmax(axis=1), weight * own.any(axis=1))
 
     chances = softmax(logits(terms, genus), offered)

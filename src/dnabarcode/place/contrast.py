@@ -31,23 +31,23 @@ class _Members(NamedTuple):
     weight: Array
 
 
-def contrast(reads: Sequences, unsure: Array, hits: Hits, references: Sequences, taxonomy: Taxonomy) -> Contrast:
+def contrast(
+    reads: Sequences, unsure: Array, hits: Hits, references: Sequences, longest: int, taxonomy: Taxonomy
+) -> Contrast:
     """Bases that are flagged in `unsure` count for nothing."""
     present = hits.haplotype >= 0
     one_for_each_species = present / np.maximum(present.sum(axis=2, keepdims=True), 1)
+    space = workspace(reads.lengths.max(initial=0), longest)
     return Contrast(
-        _compare(reads, unsure, references, hits, _contending_species(hits, taxonomy), present),
-        _compare(reads, unsure, references, hits, _contending_genera(hits, taxonomy), one_for_each_species),
+        _compare(reads, unsure, references, hits, _contending_species(hits, taxonomy), present, space),
+        _compare(reads, unsure, references, hits, _contending_genera(hits, taxonomy), one_for_each_species, space),
     )
 
 
 def _contending_species(hits: Hits, taxonomy: Taxonomy) -> Array:
     """Each slot's label, or -1. A short hit can put another behind it only by the sites that it covers."""
-    named, distance, span = (
-        (hits.label >= 0) & (hits.label < taxonomy.species),
-        hits.distance[..., 0],
-        hits.span[..., 0],
-    )
+    named = (hits.label >= 0) & (hits.label < taxonomy.species)
+    distance, span = hits.distance[:, :, 0], hits.span[:, :, 0]
     nearest = np.arange(len(named))[:, None], np.where(named, distance, np.inf).argmin(axis=1, keepdims=True)
     behind = (distance - distance[nearest]) * np.minimum(span, span[nearest])
     return np.where(named & (behind < CONTENDING), hits.label, -1)
@@ -60,7 +60,9 @@ def _contending_genera(hits: Hits, taxonomy: Taxonomy) -> Array:
     return np.where((hits.label >= 0) & (hits.distance[:, :1, 0] > CLOSE), genera, -1)
 
 
-def _compare(reads: Sequences, unsure: Array, references: Sequences, hits: Hits, taxa: Array, weights: Array) -> Array:
+def _compare(
+    reads: Sequences, unsure: Array, references: Sequences, hits: Hits, taxa: Array, weights: Array, space: Workspace
+) -> Array:
     """The measures of `taxa[read, slot]`: NaN where that is -1, or has no rival. A haplotype counts by its weight."""
     compared = (taxa >= 0) & ((taxa >= 0) & (taxa != taxa.max(axis=1, keepdims=True))).any(axis=1, keepdims=True)
     first = (taxa[:, :, None] == taxa[:, None]).argmax(axis=2)
@@ -75,10 +77,8 @@ def _compare(reads: Sequences, unsure: Array, references: Sequences, hits: Hits,
         numbers[chosen[:2]],
         weights[chosen].astype(np.float32),
     )
-    starts, sums = references.offsets, np.zeros((*taxa.shape, len(MEASURES.descr)))
-    longest = (starts[members.haplotype + 1] - starts[members.haplotype]).max(initial=0)
-    space = workspace(reads.lengths.max(initial=0), longest)
-    _compare_all(reads.bases, reads.offsets, unsure, references.bases, starts, members, space, sums)
+    sums = np.zeros((*taxa.shape, len(MEASURES.descr)))
+    _compare_all(reads.bases, reads.offsets, unsure, references.bases, references.offsets, members, space, sums)
     return np.where(compared[:, :, None], sums[rows, numbers], np.nan).view(MEASURES)[:, :, 0]
 
 

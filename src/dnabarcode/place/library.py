@@ -175,7 +175,7 @@ class Library:
 
     def contrast(self, reads: Sequences, hits: Hits, unsure: Array | None = None) -> Contrast:
         unsure = np.zeros_like(reads.bases) if unsure is None else unsure
-        return contrast(reads, unsure, hits, self.haplotypes, self.taxonomy)
+        return contrast(reads, unsure, hits, self.haplotypes, self.longest, self.taxonomy)
 
     def placed(self, reads: Sequences, hits: Hits, unsure: Array | None = None) -> Reads:
         """Reads whose hits are known, as classifiers get them."""

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from dnabarcode.arrays import Array, Bases
+from dnabarcode.arrays import Array, Bases, batched_rows
 from dnabarcode.place.library import BATCH, Library
 from dnabarcode.place.reads import Contrast, Hits
 from dnabarcode.run.run import Run
@@ -72,7 +72,7 @@ def _contrast(library: Library, reads: Sequences, hits: Hits, run: Run) -> Contr
     def of_batch(library: Library, rows: Array) -> Contrast:
         return library.contrast(reads.take(rows), hits.take(rows))
 
-    batches = np.split(np.arange(len(reads)), range(BATCH, len(reads), BATCH))
+    batches = batched_rows(len(reads), BATCH)
     return Contrast.joined(list(run.local.map(of_batch, library, batches)))
 
 

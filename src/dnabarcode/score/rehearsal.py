@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dnabarcode.arrays import Array
+from dnabarcode.arrays import Array, batched_rows
 from dnabarcode.place.library import BATCH, Library
 from dnabarcode.place.probes import fragment
 from dnabarcode.run.run import Run
@@ -43,7 +43,7 @@ def rehearse(names: Sequence[str], library: Library, run: Run) -> dict[str, Weig
         if len(truth):
             classifier = run.classifier(name)
             scorer = classifier.restore(classifier.fit(data))
-            batches = np.split(np.arange(len(truth)), range(BATCH, len(truth), BATCH))
+            batches = batched_rows(len(truth), BATCH)
             scored = run.local.map(type(scorer).score, scorer, map(reads.take, batches))
             scores = Scores.joined(list(run.monitor.track(f"Calibrating {name}", scored, len(batches))))
         reliability[name] = fit_reliability(scores, hits, truth)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dnabarcode.arrays import Array
+from dnabarcode.arrays import Array, batched_rows
 from dnabarcode.errors import UsageError
 from dnabarcode.place.reads import Reads
 from dnabarcode.plugin.contracts import Encoder
@@ -21,7 +21,7 @@ BATCH = 64
 
 def pictures(encoder: Encoder, reads: Reads, member: int, advance: Advance) -> Iterator[Array]:
     """One picture after another, so that they need not all fit in memory."""
-    for rows in np.split(np.arange(len(reads)), range(BATCH, len(reads), BATCH)):
+    for rows in batched_rows(len(reads), BATCH):
         for picture in encoder.encode(reads.take(rows), member):
             yield picture[..., 0] if picture.shape[-1] == 1 else picture
         advance(len(rows))
