@@ -35,6 +35,19 @@ def test_the_nearest_hit_is_the_nearest_of_all_references(library):
     assert np.abs(hits.differences[:, 0, 0] - fewest).max() <= 3
 
 
+def test_the_nearest_hit_of_a_distant_read_is_found_among_many_almost_as_near():
+    random = np.random.default_rng(2)
+    reference = simulate(families=1, genera=4, species=8, specimens=1, length=600)
+    ancestor = reference.sequences[0]
+    references = [mutated(ancestor, 0.06, random) for _ in reference.sequences]
+    reads = [mutated(ancestor, 0.06, random) for _ in range(200)]
+    table = np.array([list(sequence) for sequence in references])
+    fewest = np.array([(table != list(read)).sum(axis=1).min() for read in reads])
+    hits = api.Library.build(replace(reference, sequences=references), RUN, columns=False).place(reads).hits
+    assert (hits.differences[:, 0, 0] <= fewest).all()
+    assert all(len(set(labels)) == len(labels) for labels in hits.label.tolist())
+
+
 def test_the_spacing_of_hits_follows_their_true_distances(library):
     table = np.array([library.haplotypes[number] for number in range(len(library.haplotypes))])
     true = (table[:, None] != table).mean(axis=2)

@@ -19,7 +19,7 @@ from dnabarcode.place.alignment import (
 )
 from dnabarcode.place.index import Index
 from dnabarcode.place.reads import DEPTH, SLOTS
-from dnabarcode.place.shortlist import shortlist
+from dnabarcode.place.shortlist import GROUPS, shortlist
 from dnabarcode.sequences import MISSING, Sequences
 
 LEAST_SCORE = 50
@@ -28,6 +28,8 @@ LEAST_VARIETY = 0.3
 """Simple repeats, such as poly-A, have fewer of the 64 triplets than this share."""
 DEEP_SLOTS = 5
 """Farther labels only serve as a backdrop: one haplotype of each is enough."""
+BLURRED = 0.5
+"""With only this share of its words in any reference (6% away), words rank labels too roughly: all are aligned."""
 SURE_SLOTS = 3
 """The labels that are aligned however far they lie behind the first."""
 
@@ -40,21 +42,29 @@ def search(
     Reversed reads are turned round in place, with their `unsure` flags. A haplotype that does not align is -1. With
     `spare`, there are hits enough to leave out the nearest haplotype or label.
     """
-    found = np.empty((len(reads), SLOTS + spare, DEPTH + spare), np.int32)
+    found = np.empty((len(reads), GROUPS, DEPTH + spare), np.int32)
     reverse = np.empty(len(reads), np.bool_)
     measures = np.empty((*found.shape[:2], 2))
     shortlist(index, reads.bases, reads.offsets, found, measures, reverse)
     support, shared = np.moveaxis(measures, 2, 0)
-    # Shared words fall off exponentially with distance: this is over twice as far as the first, and 2% more.
-    far = shared < 0.8 * np.maximum(shared[:, int(spare), None], 0) ** 2 - 0.02
-    found[:, DEEP_SLOTS + spare :, 1:] = -1
-    found[:, :, 1:][far] = -1
-    far[:, : SURE_SLOTS + spare] = False
-    found[far] = -1
-    counts = np.zeros((*found.shape, COUNTS), np.int32)
+    _prune(found[:, spare:], shared[:, spare:])
+    counts = np.zeros((len(reads), SLOTS + spare, DEPTH + spare, COUNTS), np.int32)
     space = workspace(reads.lengths.max(initial=0), longest)
-    _align_all(reads.bases, reads.offsets, unsure, reverse, haplotypes.bases, haplotypes.offsets, space, found, counts)
-    return reverse, support, found, counts
+    library = haplotypes.bases, haplotypes.offsets
+    _align_all(reads.bases, reads.offsets, unsure, reverse, *library, space, found, support, counts)
+    return reverse, support[:, : SLOTS + spare], found[:, : SLOTS + spare], counts
+
+
+def _prune(found: Array, shared: Array) -> None:
+    """Strike out the haplotypes that are not worth aligning, by the share of words that each label has."""
+    first = np.maximum(shared[:, :1], 0)
+    # Shared words fall off exponentially with distance: this is over twice as far as the first, and 2% more.
+    far = shared < 0.8 * first**2 - 0.02
+    far[:, SLOTS:] |= first > BLURRED
+    found[:, DEEP_SLOTS:, 1:] = -1
+    found[:, :, 1:][far] = -1
+    far[:, :SURE_SLOTS] = False
+    found[far] = -1
 
 
 @kernel
@@ -75,8 +85,11 @@ def _align_all(
     starts: Array,
     space: Workspace,
     found: Array,
+    support: Array,
     counts: Array,
 ) -> None:
+    """Labels beyond the slots of `counts` are reserves. One that scores better takes the place of a shallow slot."""
+    slots, trial = counts.shape[1], np.empty(COUNTS, np.int32)
     for number in range(len(found)):
         read, flags = bases[offsets[number] : offsets[number + 1]], unsure[offsets[number] : offsets[number + 1]]
         if reverse[number]:
@@ -86,15 +99,28 @@ def _align_all(
         mark_seeds(read, space, True)
         for slot in range(found.shape[1]):
             for i in range(found.shape[2]):
-                haplotype, hit = found[number, slot, i], counts[number, slot, i]
-                found[number, slot, i] = -1
-                if haplotype >= 0 and varied:
-                    reference = library[starts[haplotype] : starts[haplotype + 1]]
-                    align(read, reference, space, hit)
-                    if is_homologous(hit, len(read), len(reference)):
-                        found[number, slot, i] = haplotype
-                        _discount(read, reference, doubted, space.positions, hit)
+                haplotype, found[number, slot, i] = found[number, slot, i], -1
+                if haplotype < 0 or not varied:
+                    continue
+                reference = library[starts[haplotype] : starts[haplotype + 1]]
+                align(read, reference, space, trial)
+                place = slot if slot < slots else _weakest(counts[number])
+                if is_homologous(trial, len(read), len(reference)) and trial[SCORE] > counts[number, place, i, SCORE]:
+                    _discount(read, reference, doubted, space.positions, trial)
+                    found[number, place, i], support[number, place] = haplotype, support[number, slot]
+                    for each in range(COUNTS):
+                        counts[number, place, i, each] = trial[each]
         mark_seeds(read, space, False)
+
+
+@kernel
+def _weakest(counts: Array) -> int:
+    """Of a read's shallow slots, the one with the lowest score."""
+    weakest = len(counts) - 1
+    for slot in range(len(counts) - (SLOTS - DEEP_SLOTS), len(counts)):
+        if counts[slot, 0, SCORE] < counts[weakest, 0, SCORE]:
+            weakest = slot
+    return weakest
 
 
 @kernel
