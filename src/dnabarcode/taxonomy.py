@@ -61,6 +61,17 @@ class Taxonomy:
         return taxa
 
     @cached_property
+    def genera(self) -> Array:
+        """`genera[label]` numbers the genera. A label named only to a higher rank stands for a genus of its own.
+
+        A last -1 serves the label -1.
+        """
+        genera = self.taxa[:, self.genus].copy()
+        unnamed = np.flatnonzero(genera[:-1] < 0)
+        genera[unnamed] = np.arange(len(unnamed)) + genera.max() + 1
+        return genera
+
+    @cached_property
     def richness(self) -> Array:
         """`richness[label, rank]`: the number of species in `taxa[label, rank]`."""
         columns = (np.bincount(taxa[: self.species], minlength=taxa.max() + 2)[taxa] for taxa in self.taxa.T)

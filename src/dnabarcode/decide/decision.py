@@ -29,7 +29,7 @@ def decide(library: Library, novelty: Novelty, placement: Placement, scores: Sco
     scores, tied = _share_ties(taxonomy, hits, scores)
     known = novelty.known(taxonomy, hits, policy.novel_prior)
     chances = scores.probability * known[:, None]
-    relatives = novelty.relatives(library, hits, placement.contrast)
+    relatives = novelty.relatives(library, placement)
     label, confidences, depth = _likeliest_lineage(taxonomy, Scores(scores.species, chances), *relatives, policy)
 
     rivals = scores.probability[:, 1:] > CANDIDATE * scores.probability[:, :1]

@@ -13,6 +13,7 @@ from dnabarcode.place.library import Library
 from dnabarcode.place.reads import FAR, Contrast, Hits
 from dnabarcode.place.spacing import spacing
 from dnabarcode.score.logit import Term, Terms
+from dnabarcode.sequences import Sequences
 from dnabarcode.taxonomy import Taxonomy
 
 SPANS = (0.08, 0.15, 0.2, 0.22, 0.3)
@@ -33,13 +34,14 @@ def of_likeliest(values: Array, chances: Array) -> Array:
 class Kinship:
     """The hits of a batch of reads. `absent` is the species that each probe leaves out, or -1."""
 
-    def __init__(self, library: Library, hits: Hits, contrast: Contrast, absent: Array) -> None:
+    def __init__(self, library: Library, reads: Sequences, hits: Hits, contrast: Contrast, absent: Array) -> None:
         self.taxonomy, self.hits, self.absent = library.taxonomy, hits, absent
         self.taxa = self.taxonomy.taxa[hits.label]
         self.distance, self.slow = hits.distance[:, :, 0], slow_distance(hits)
         self.site = 1 / hits.span[:, :1, 0]
         self.spacing = spacing(library.index, hits.haplotype[:, :, 0])
         self.merits = {name: sign * np.log1p(contrast.genus[name]) for name, sign in SITE_EVIDENCE.items()}
+        self.likeness = library.profiles.likeness(reads, hits.label, absent)
         self.pull = _pull(hits)
 
     def genus_terms(self) -> tuple[Terms, Array]:
@@ -63,6 +65,7 @@ class Kinship:
             "species": Term(np.log(np.maximum(size, 1)), 0, 0.5),
             "one species": Term(size <= 1, 0, 0.7),
             "hits": Term(np.log(np.maximum(backs.sum(axis=2), 1)), 0, 0.7),
+            "likeness": Term(self.likeness, 3, 5),
         }
         for name, merit in self.merits.items():
             terms[name] = Term(np.nan_to_num(merit - np.fmax.reduce(merit, axis=1, keepdims=True)), 0.4, 1)
@@ -99,6 +102,8 @@ class Kinship:
                 "species": Term(np.log(np.maximum(size, 1)), 0, 0.5),
                 "one species": Term(size <= 1, 0, 0.7),
                 "short": Term(100 * site, -0.3, 0.7),
+                "likeness": Term(of_likeliest(self.likeness, chances), 0, 2),
+                "lead by likeness": Term(_ahead(self.likeness, chances, outside), 0, 2),
                 **_crown(spaced, inside, distance, site),
             }
             if rank:
@@ -109,8 +114,7 @@ class Kinship:
                 terms |= {"splitting": Term(splitting + 1, 0, 0.7), "species above": Term(np.log1p(kin) - 3, 0, 0.3)}
             if rank == taxonomy.genus:
                 for name, merit in self.merits.items():
-                    ahead = of_likeliest(merit, chances) - np.fmax.reduce(np.where(outside, merit, np.nan), axis=1)
-                    terms[f"lead by {name}"] = Term(np.nan_to_num(ahead).clip(-1, 1), 0.3, 0.7)
+                    terms[f"lead by {name}"] = Term(_ahead(merit, chances, outside), 0.3, 0.7)
             yield distance, terms
 
 
@@ -138,6 +142,12 @@ def _crown(spaced: Array, inside: Array, distance: Array, site: Array) -> dict[s
         "farthest kin": Term(beside(np.fmax.reduce(kin, axis=-1)), 0.3, 1),
         "nearest stranger": Term(beside(np.fmin.reduce(strangers, axis=-1)), 0.3, 1),
     }
+
+
+def _ahead(merit: Array, chances: Array, outside: Array) -> Array:
+    """How far the likeliest slot is ahead of the best outside its taxon."""
+    ahead = of_likeliest(merit, chances) - np.fmax.reduce(np.where(outside, merit, np.nan), axis=1)
+    return np.asarray(np.nan_to_num(ahead).clip(-1, 1))
 
 
 def _odds(votes: Array, inside: Array, outside: Array, floor: float) -> Array:

@@ -9,9 +9,9 @@ import numpy as np
 from dnabarcode.arrays import Array
 from dnabarcode.decide.evidence import species_terms
 from dnabarcode.decide.kinship import Kinship, of_likeliest, usual_span
-from dnabarcode.place.library import Library
+from dnabarcode.place.library import Library, Placement
 from dnabarcode.place.probes import Probes
-from dnabarcode.place.reads import Contrast, Hits
+from dnabarcode.place.reads import Hits
 from dnabarcode.score.logit import Weights, fit_binary, fit_choice, logits, sigmoid, softmax
 from dnabarcode.taxonomy import Taxonomy
 
@@ -55,9 +55,10 @@ class Novelty:
         kept, lost = known * (1 - novel_prior) / (1 - FITTED_PRIOR), (1 - known) * novel_prior / FITTED_PRIOR
         return np.asarray(kept / np.maximum(kept + lost, 1e-300))
 
-    def relatives(self, library: Library, hits: Hits, contrast: Contrast) -> tuple[Array, Array]:
+    def relatives(self, library: Library, placement: Placement) -> tuple[Array, Array]:
         """Were each read's species unknown: the label to go by, and the probability that it is right at each rank."""
-        taxonomy, kinship = library.taxonomy, Kinship(library, hits, contrast, np.full(len(hits.label), -1))
+        taxonomy, hits = library.taxonomy, placement.hits
+        kinship = Kinship(library, placement.reads.sequences, hits, placement.contrast, np.full(len(hits.label), -1))
         votes, offered = kinship.genus_terms()
         chances = softmax(logits(votes, self.genus), offered)
         label = of_likeliest(hits.label, chances)
@@ -71,7 +72,8 @@ class Novelty:
 
 def _fit_kinship(library: Library, strangers: Probes) -> tuple[Weights, Sequence[Weights]]:
     """The weights that choose a genus for probes of absent species, and those that judge the choice at each rank."""
-    taxonomy, kinship = library.taxonomy, Kinship(library, strangers.hits, strangers.contrast, strangers.species)
+    taxonomy = library.taxonomy
+    kinship = Kinship(library, strangers.sequences, strangers.hits, strangers.contrast, strangers.species)
     weight = strangers.weight * min(1, WITNESSES * taxonomy.species / max(strangers.weight.sum(), 1))
     truth = taxonomy.taxa[strangers.species]
     terms, offered = kinship.genus_terms()

@@ -54,10 +54,8 @@ def _contending_species(hits: Hits, taxonomy: Taxonomy) -> Array:
 
 
 def _contending_genera(hits: Hits, taxonomy: Taxonomy) -> Array:
-    """Each slot's genus, or -1. A hit that is named only to a higher rank stands for a genus of its own."""
-    genera = taxonomy.taxa[hits.label, taxonomy.genus]
-    genera = np.where(genera < 0, len(taxonomy.lineages) + hits.label, genera)
-    return np.where((hits.label >= 0) & (hits.distance[:, :1, 0] > CLOSE), genera, -1)
+    """Each slot's genus, or -1."""
+    return np.where(hits.distance[:, :1, 0] > CLOSE, taxonomy.genera[hits.label], -1)
 
 
 def _compare(

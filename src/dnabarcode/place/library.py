@@ -14,6 +14,7 @@ from dnabarcode.place.columns import Columns, build_columns, paint
 from dnabarcode.place.contrast import contrast
 from dnabarcode.place.haplotypes import find_haplotypes
 from dnabarcode.place.index import Index, build_index
+from dnabarcode.place.profiles import Profiles
 from dnabarcode.place.reads import Contrast, Hits, Reads
 from dnabarcode.place.search import search
 from dnabarcode.plugin.contracts import TrainingSet
@@ -57,6 +58,7 @@ class Library:
     ids: Sequences
     """For each haplotype, the first of its specimens' ids in sorted order, as UTF-8."""
     index: Index
+    profiles: Profiles
     columns: Columns | None = None
     haplotype_of: Array | None = None
     """The haplotype of each specimen, in the order of the reference. A trained file does not keep it."""
@@ -72,7 +74,8 @@ class Library:
             advance(2)
             ids = Sequences.of([reference.ids[specimen].encode() for specimen in first])
             index = build_index(haplotypes, labels[first], np.bincount(haplotype_of).astype(np.int32))
-            library = cls(taxonomy, haplotypes, labels[first], ids, index, None, haplotype_of, turned)
+            profiles = Profiles(taxonomy, haplotypes, labels[first])
+            library = cls(taxonomy, haplotypes, labels[first], ids, index, profiles, None, haplotype_of, turned)
             advance(2)
             if not columns:
                 return library
@@ -184,7 +187,9 @@ class Library:
         return Reads(reads, sites, hits, self.contrast(reads, hits, unsure))
 
     def state(self) -> tuple[Arrays, dict[str, Any]]:
-        arrays = {"labels": self.haplotype_labels} | nest("index", self.index._asdict())
+        arrays = {"labels": self.haplotype_labels, "profiles": self.profiles.counts} | nest(
+            "index", self.index._asdict()
+        )
         arrays |= nest("haplotypes", vars(self.haplotypes)) | nest("ids", vars(self.ids))
         values: dict[str, Any] = {"ranks": self.taxonomy.ranks, "lineages": self.taxonomy.lineages}
         if self.columns:
@@ -194,12 +199,15 @@ class Library:
 
     @classmethod
     def restored(cls, arrays: Arrays, values: dict[str, Any]) -> Self:
+        taxonomy = Taxonomy(tuple(values["ranks"]), tuple(map(tuple, values["lineages"])))
+        haplotypes = Sequences(**unnest("haplotypes", arrays))
         return cls(
-            Taxonomy(tuple(values["ranks"]), tuple(map(tuple, values["lineages"]))),
-            Sequences(**unnest("haplotypes", arrays)),
+            taxonomy,
+            haplotypes,
             arrays["labels"],
             Sequences(**unnest("ids", arrays)),
             Index(**unnest("index", arrays)),
+            Profiles(taxonomy, haplotypes, arrays["labels"], arrays.get("profiles")),
             Columns(arrays["columns"], values["width"], arrays["placed"], values["kept_columns"])
             if "columns" in arrays
             else None,

@@ -33,10 +33,11 @@ class Probes:
     """Whether the row's species is still in the library."""
     weight: Array
     """About one for each independent observation."""
+    sequences: Sequences
 
     def take(self, rows: Array) -> Self:
         found = self.hits.take(rows), self.contrast.take(rows)
-        return type(self)(*found, self.species[rows], self.known[rows], self.weight[rows])
+        return type(self)(*found, self.species[rows], self.known[rows], self.weight[rows], self.sequences.take(rows))
 
 
 def make_probes(library: Library, run: Run) -> Probes:
@@ -64,8 +65,8 @@ def make_probes(library: Library, run: Run) -> Probes:
     rows = np.flatnonzero((weight > 0) & (hits.label[:, 0] >= 0))
     hits, species = hits.take(rows), np.concatenate([species, species[imagined], species])[rows]
     # The novel probes are the first reads over again.
-    contrast = _contrast(library, reads.take(rows % len(reads)), hits, run)
-    return Probes(hits, contrast, species, rows < len(known), weight[rows])
+    reads = reads.take(rows % len(reads))
+    return Probes(hits, _contrast(library, reads, hits, run), species, rows < len(known), weight[rows], reads)
 
 
 def _contrast(library: Library, reads: Sequences, hits: Hits, run: Run) -> Contrast:

@@ -1,0 +1,128 @@
+"""How like each whole genus a read is, by its words of purines and pyrimidines.
+
+Hits show only a genus's nearest species, and only beside their neighbours. A profile counts all its species, and
+knows which words are rare in the library. It is blind to transitions, which blur the splits between genera.
+
+Trained files hold profiles, and weights for the likeness: never change what either means.
+"""
+
+import numpy as np
+
+from dnabarcode.arrays import Array, Bases
+from dnabarcode.kernels import kernel
+from dnabarcode.sequences import MISSING, Sequences
+from dnabarcode.taxonomy import Taxonomy
+
+VOTES = 4
+"""Each label is counted this many times, on an even sample of its haplotypes."""
+DILUTION = 5
+"""A genus is taken to hold this many more species, as average as the library."""
+LEAST_WORD, MOST_WORD = 11, 14
+_MOST_VOTES = np.iinfo(np.uint16).max
+
+
+class Profiles:
+    """`counts[genus, word]`: the votes of a genus's labels for a word, which has one bit for each base."""
+
+    def __init__(self, taxonomy: Taxonomy, haplotypes: Sequences, labels: Array, counts: Array | None = None) -> None:
+        self.haplotypes, self.genera = haplotypes, taxonomy.genera
+        self.sizes = np.bincount(self.genera[:-1])
+        starts = np.searchsorted(labels, np.arange(len(self.genera)))
+        self.voters = starts[:-1, None] + np.diff(starts)[:, None] * np.arange(1, 2 * VOTES, 2) // (2 * VOTES)
+        self.counts = self._counted() if counts is None else counts
+        self.totals = self.counts.sum(axis=0, dtype=np.int64)
+
+    def _counted(self) -> Array:
+        # Most words must be absent from any one reference, or having one would say nothing.
+        word = np.clip((3 * int(np.median(self.haplotypes.lengths))).bit_length(), LEAST_WORD, MOST_WORD)
+        counts = np.zeros((len(self.sizes), 2**word), np.uint16)
+        _count_all(self.haplotypes.bases, self.haplotypes.offsets, self.voters, self.genera, counts)
+        return counts
+
+    def likeness(self, reads: Sequences, labels: Array, absent: Array) -> Array:
+        """For `labels[read, slot]`: the mean log of how much commoner the read's words are in its genus than at large.
+
+        It is 0 for the label -1. `absent` is the species that each read's profiles leave out, or -1.
+        """
+        likeness = np.zeros(labels.shape)
+        library = self.haplotypes.bases, self.haplotypes.offsets, self.voters, self.sizes, self.counts, self.totals
+        left_out = np.column_stack([absent, self.genera[absent]]).astype(np.int64)
+        _liken_all(reads.bases, reads.offsets, self.genera[labels], left_out, *library, likeness)
+        return likeness
+
+
+@kernel
+def _distinct_words(bases: Bases, seen: Array, words: Array) -> Array:
+    """`seen` has a flag for each word, and is left clear."""
+    size = int(np.log2(len(seen)))
+    word = known = count = 0
+    for base in bases:
+        known = known + 1 if base < MISSING else 0
+        word = (word << 1 | base & 1) & len(seen) - 1
+        if known >= size:
+            words[np.uint64(count)] = word
+            count += not seen[np.uint64(word)]
+            seen[np.uint64(word)] = True
+    for word in words[:count]:
+        seen[word] = False
+    return words[:count]
+
+
+@kernel
+def _vote(library: Bases, starts: Array, voters: Array, counts: Array) -> None:
+    seen, words = np.zeros(len(counts), np.bool_), np.empty(len(counts) + 1, np.uint32)
+    for haplotype in voters:
+        for word in _distinct_words(library[starts[haplotype] : starts[haplotype + 1]], seen, words):
+            counts[word] += counts[word] < _MOST_VOTES
+
+
+@kernel
+def _count_all(library: Bases, starts: Array, voters: Array, genera: Array, counts: Array) -> None:
+    for label in range(len(voters)):
+        _vote(library, starts, voters[label], counts[genera[label]])
+
+
+@kernel
+def _liken_all(
+    bases: Bases,
+    offsets: Array,
+    genera: Array,
+    left_out: Array,
+    library: Bases,
+    starts: Array,
+    voters: Array,
+    sizes: Array,
+    counts: Array,
+    totals: Array,
+    likeness: Array,
+) -> None:
+    seen, listed = np.zeros(len(totals), np.bool_), np.empty(len(totals) + 1, np.uint32)
+    rarity = np.empty(len(totals))
+    for read in range(len(genera)):
+        words = _distinct_words(bases[offsets[read] : offsets[read + 1]], seen, listed)
+        absent, its_genus = left_out[read]
+        gone = np.zeros(len(totals), np.uint16)
+        if absent >= 0:
+            _vote(library, starts, voters[absent], gone)
+        for i, word in enumerate(words):
+            rarity[i] = (len(voters) - (absent >= 0)) / (totals[word] - gone[word] + VOTES / 2)
+        for slot, genus in enumerate(genera[read]):
+            first = 0
+            while genera[read, first] != genus:
+                first += 1
+            if first < slot:
+                likeness[read, slot] = likeness[read, first]
+            elif genus >= 0 and len(words):
+                own = genus == its_genus
+                logs = _sum_of_logs(words, rarity, counts[genus], gone, own)
+                likeness[read, slot] = logs / len(words) - np.log(sizes[genus] - own + DILUTION)
+
+
+@kernel
+def _sum_of_logs(words: Array, rarity: Array, votes: Array, gone: Array, own: bool) -> float:
+    logs, product = 0.0, 1.0
+    for i, word in enumerate(words):
+        product *= (votes[word] - gone[word] if own else votes[word]) * rarity[i] + DILUTION
+        if product > 1e250:
+            logs, product = logs + np.log(product), 1.0
+    return float(logs + np.log(product))

@@ -1,0 +1,68 @@
+"""The likeness of reads to whole genera, against sets of words."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dnabarcode import api
+from dnabarcode.sequences import Sequences, coded
+from dnabarcode.testing import mutated, simulate
+
+REFERENCE = simulate(families=2, genera=2, species=3, specimens=4)
+PURINES = bytes.maketrans(b"AGCT", b"RRYY")
+
+
+def library_of(reference):
+    return api.Library.build(reference, api.Run(), columns=False)
+
+
+def likeness(library, reads, labels, absent=-1):
+    labels = np.tile(labels, (len(reads), 1))
+    return library.profiles.likeness(Sequences.of([coded(read) for read in reads]), labels, np.full(len(reads), absent))
+
+
+def words(sequence):
+    text = sequence.translate(PURINES)
+    return {word for i in range(len(text) - 10) if b"N" not in (word := text[i : i + 11])}
+
+
+def plain(read, members, everyone):
+    """`members` and `everyone` hold the words of one sequence for each label."""
+    logs = []
+    for word in words(read):
+        usual = (sum(word in each for each in everyone) + 0.5) / len(everyone)
+        logs.append(np.log((sum(word in each for each in members) + 5 * usual) / (len(members) + 5) / usual))
+    return np.mean(logs)
+
+
+def test_likeness_is_the_mean_log_ratio_of_word_frequencies():
+    reference = REFERENCE.take(range(0, len(REFERENCE), 4))
+    only_to_family = [(*lineage[:2], "", "") if i == 0 else lineage for i, lineage in enumerate(reference.lineages)]
+    reference = replace(reference, lineages=only_to_family)
+    library, random = library_of(reference), np.random.default_rng(0)
+    reads = [mutated(sequence, 0.05, random) for sequence in reference.sequences]
+    reads += [reads[0][:100] + b"NN" + reads[0][102:200], reads[1] * 3]
+
+    held = dict(zip(reference.lineages, map(words, reference.sequences), strict=True))
+    genera = [[held[other] for other in held if other[:3] == lineage[:3]] for lineage in library.taxonomy.lineages]
+    expected = [[plain(read, genus, held.values()) for genus in genera] for read in reads]
+    assert likeness(library, reads, range(len(genera))) == pytest.approx(np.array(expected))
+
+
+def test_a_species_left_out_leaves_no_trace():
+    library = library_of(REFERENCE)
+    without = library_of(REFERENCE.take(range(4, len(REFERENCE))))
+    reads, labels = REFERENCE.sequences[::5], [library.taxonomy.label_of[each] for each in without.taxonomy.lineages]
+    left_out = likeness(library, reads, labels, library.taxonomy.label_of[REFERENCE.lineages[0]])
+    assert left_out == pytest.approx(likeness(without, reads, range(len(labels))))
+    assert left_out != pytest.approx(likeness(library, reads, labels))
+
+
+def test_transitions_change_nothing_and_no_evidence_is_zero():
+    library, read = library_of(REFERENCE), REFERENCE.sequences[0]
+    found = likeness(library, [read, read.translate(bytes.maketrans(b"ACGT", b"GTAC")), b"ACGT", b""], [0, 5, -1])
+    assert found[0, 0] != found[0, 1]
+    assert found[0].tolist() == found[1].tolist()
+    assert not found[2:].any()
+    assert not found[:, -1].any()
