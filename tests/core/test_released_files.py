@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from dnabarcode import api
+
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 NUMBERS = ("confidence", "best_species_probability")
 
 
-@pytest.mark.parametrize("name", ["nearest", "nearest-contrast", "blog", "svm", "ensemble"])
+@pytest.mark.parametrize("name", ["nearest", "nearest-contrast", "nearest-profiles", "blog", "svm", "ensemble"])
 def test_format_1(barcode, name):
     folder = FIXTURES / "format1"
     rows = barcode("classify", folder / "reads.fasta", "--db", folder / f"{name}.barcode").rows
@@ -21,3 +23,9 @@ def test_format_1(barcode, name):
         )
         assert row == old
     assert barcode("info", folder / f"{name}.barcode").status == 0
+
+
+def test_a_file_without_profiles_gets_those_that_a_later_one_holds():
+    earlier, later = (api.load(FIXTURES / "format1" / f"{name}.barcode") for name in ("nearest", "nearest-profiles"))
+    assert later.library.profiles.counts.any()
+    assert earlier.library.profiles.counts.tolist() == later.library.profiles.counts.tolist()
