@@ -4,14 +4,13 @@ hard_reads.py DATA_FOLDER
 """
 
 import argparse
-import subprocess
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from dnabarcode import api
+from peers import top_hits
 
 SETS = ("cypraeidae", "drosophila", "inga", "bats", "fishes", "birds")
 COPIES = 3
@@ -29,16 +28,6 @@ def noisy(read: bytes, random: np.random.Generator) -> bytes:
         other = bytes([random.choice([base for base in b"ACGT" if base != read[site]])])
         bases[site] = (other, other, b"", bases[site] + other)[random.integers(4)]
     return b"".join(bases)
-
-
-def top_hits(references: list[bytes], reads: list[bytes]) -> dict[int, int]:
-    with tempfile.TemporaryDirectory() as folder:
-        for name, sequences in (("db", references), ("reads", reads)):
-            Path(folder, name).write_bytes(b"".join(b">%d\n%s\n" % pair for pair in enumerate(sequences)))
-        command = "vsearch --usearch_global reads --db db --id 0.8 --maxaccepts 10 --top_hits_only --blast6out out"
-        subprocess.run([*command.split(), "--strand", "both", "--quiet"], cwd=folder, check=True)
-        rows = [line.split("\t") for line in Path(folder, "out").read_text().splitlines()]
-    return {int(row[0]): int(row[1]) for row in reversed(rows)}
 
 
 def measure(folder: Path, name: str) -> dict[str, float]:
@@ -62,7 +51,9 @@ def measure(folder: Path, name: str) -> dict[str, float]:
         ours, theirs = calls(reads), top_hits(references, reads)
         expected = list(enumerate(truth * (len(reads) // len(truth))))
         figures[kind] = 100 * np.mean([ours[i].best_species == true for i, true in expected])
-        figures[f"{kind}_vsearch"] = 100 * np.mean([i in theirs and species[theirs[i]] == true for i, true in expected])
+        figures[f"{kind}_vsearch"] = 100 * np.mean(
+            [i in theirs and species[theirs[i][0]] == true for i, true in expected]
+        )
     owners = defaultdict(set)
     for sequence, owner in zip(references, species, strict=True):
         owners[sequence].add(owner)

@@ -1,0 +1,34 @@
+"""vsearch's answers for reads, as numbers of references or of their labels."""
+
+import subprocess
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def top_hits(references: Sequence[bytes], reads: Sequence[bytes], least: float = 0) -> dict[int, list[int]]:
+    """The references that tie for each read's top hit, if it has at least this identity, in percent."""
+    search = "--usearch_global reads --id 0.8 --maxaccepts 10 --top_hits_only --blast6out out"
+    hits = defaultdict(list)
+    for read, reference, identity, *_ in _vsearch(search, range(len(references)), references, reads):
+        if float(identity) >= least:
+            hits[int(read)].append(int(reference))
+    return dict(hits)
+
+
+def sintax_labels(references: Sequence[bytes], labels: Sequence[int], reads: Sequence[bytes]) -> dict[int, int]:
+    """The label of each read that reaches SINTAX's customary cut-off."""
+    search = "--sintax reads --sintax_cutoff 0.8 --randseed 1 --threads 1 --tabbedout out"
+    rows = _vsearch(search, [f"r;tax=g:{label};" for label in labels], references, reads)
+    return {int(row[0]): int(row[3].removeprefix("g:")) for row in rows if row[3:] and row[3]}
+
+
+def _vsearch(
+    search: str, names: Sequence[object], references: Sequence[bytes], reads: Sequence[bytes]
+) -> list[list[str]]:
+    with tempfile.TemporaryDirectory() as folder:
+        for file, entries in (("db", zip(names, references, strict=True)), ("reads", enumerate(reads))):
+            Path(folder, file).write_text("".join(f">{name}\n{sequence.decode()}\n" for name, sequence in entries))
+        subprocess.run(f"vsearch {search} --db db --dbmask none --strand both --quiet".split(), cwd=folder, check=True)
+        return [line.split("\t") for line in Path(folder, "out").read_text().splitlines()]
