@@ -66,3 +66,8 @@ def test_transitions_change_nothing_and_no_evidence_is_zero():
     assert found[0].tolist() == found[1].tolist()
     assert not found[2:].any()
     assert not found[:, -1].any()
+
+
+def test_a_library_of_one_rank_spends_no_memory_on_a_profile_for_each_label():
+    flat = replace(REFERENCE, ranks=("species",), lineages=[lineage[-1:] for lineage in REFERENCE.lineages])
+    assert len(library_of(flat).profiles.counts) == 1

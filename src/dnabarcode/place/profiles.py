@@ -25,7 +25,9 @@ class Profiles:
     """`counts[genus, word]`: the votes of a genus's labels for a word, which has one bit for each base."""
 
     def __init__(self, taxonomy: Taxonomy, haplotypes: Sequences, labels: Array, counts: Array | None = None) -> None:
-        self.haplotypes, self.genera = haplotypes, taxonomy.genera
+        self.haplotypes = haplotypes
+        # A library of one rank has no genera to tell apart, and may have a million labels.
+        self.genera = taxonomy.genera if len(taxonomy.ranks) > 1 else np.minimum(taxonomy.genera, 0)
         self.sizes = np.bincount(self.genera[:-1])
         starts = np.searchsorted(labels, np.arange(len(self.genera)))
         self.voters = starts[:-1, None] + np.diff(starts)[:, None] * np.arange(1, 2 * VOTES, 2) // (2 * VOTES)
