@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from barcodes import random_dna, turned
 from dnabarcode import api
+from dnabarcode.decide.kinship import Kinship
 from dnabarcode.sequences import Sequences, coded
 from dnabarcode.testing import mutated, simulate
 
@@ -18,8 +20,9 @@ def library_of(reference):
 
 
 def likeness(library, reads, labels, absent=-1):
-    labels = np.tile(labels, (len(reads), 1))
-    return library.profiles.likeness(Sequences.of([coded(read) for read in reads]), labels, np.full(len(reads), absent))
+    reads = Sequences.of([coded(read) for read in reads])
+    spans, labels = (np.tile(each, (len(reads), 1)) for each in ([0, 10_000], labels))
+    return library.profiles.likeness(reads, spans, labels, np.full(len(reads), absent))
 
 
 def words(sequence):
@@ -71,3 +74,17 @@ def test_transitions_change_nothing_and_no_evidence_is_zero():
 def test_a_library_of_one_rank_spends_no_memory_on_a_profile_for_each_label():
     flat = replace(REFERENCE, ranks=("species",), lineages=[lineage[-1:] for lineage in REFERENCE.lineages])
     assert len(library_of(flat).profiles.counts) == 1
+
+
+def test_bases_beyond_the_references_do_not_dilute_the_likeness():
+    library, read = library_of(REFERENCE), mutated(REFERENCE.sequences[0], 0.05, np.random.default_rng(0))
+    placed = library.place([read, read.join(random_dna(400, end).encode() for end in (0, 1))])
+    bare, flanked = Kinship(library, placed.sure, placed.hits, placed.contrast, np.full(2, -1)).likeness
+    assert bare[0] > 0
+    assert flanked.tolist() == bare.tolist()
+
+
+def test_doubtful_bases_are_no_part_of_the_likeness():
+    library, read = library_of(REFERENCE), REFERENCE.sequences[0]
+    placement = library.place([turned(read.decode()).encode()], [bytes(280) + b"\1" * 20])
+    assert placement.sure[0].tobytes() == coded(b"N" * 20 + read[20:])

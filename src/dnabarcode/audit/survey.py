@@ -93,4 +93,4 @@ class _Surveyor:
 
 
 def _placement(library: Library, sequences: Sequences, hits: Hits) -> Placement:
-    return Placement(library.placed(sequences, hits), np.zeros(len(sequences), np.bool_))
+    return Placement(library.placed(sequences, hits), np.zeros(len(sequences), np.bool_), sequences)

@@ -10,6 +10,7 @@ import numpy as np
 from dnabarcode.arrays import Array
 from dnabarcode.decide.measures import bends, scaled, slow_distance, species_in
 from dnabarcode.place.library import Library
+from dnabarcode.place.profiles import spanned
 from dnabarcode.place.reads import FAR, Contrast, Hits
 from dnabarcode.place.spacing import spacing
 from dnabarcode.score.logit import Term, Terms
@@ -41,7 +42,7 @@ class Kinship:
         self.site = 1 / hits.span[:, :1, 0]
         self.spacing = spacing(library.index, hits.haplotype[:, :, 0])
         self.merits = {name: sign * np.log1p(contrast.genus[name]) for name, sign in SITE_EVIDENCE.items()}
-        self.likeness = library.profiles.likeness(reads, hits.label, absent)
+        self.likeness = library.profiles.likeness(reads, spanned(hits, library.haplotypes), hits.label, absent)
         self.pull = _pull(hits)
 
     def genus_terms(self) -> tuple[Terms, Array]:

@@ -58,7 +58,7 @@ class Novelty:
     def relatives(self, library: Library, placement: Placement) -> tuple[Array, Array]:
         """Were each read's species unknown: the label to go by, and the probability that it is right at each rank."""
         taxonomy, hits = library.taxonomy, placement.hits
-        kinship = Kinship(library, placement.reads.sequences, hits, placement.contrast, np.full(len(hits.label), -1))
+        kinship = Kinship(library, placement.sure, hits, placement.contrast, np.full(len(hits.label), -1))
         votes, offered = kinship.genus_terms()
         chances = softmax(logits(votes, self.genus), offered)
         label = of_likeliest(hits.label, chances)

@@ -20,7 +20,7 @@ from dnabarcode.place.search import search
 from dnabarcode.plugin.contracts import TrainingSet
 from dnabarcode.read.records import Reference
 from dnabarcode.run.run import Run
-from dnabarcode.sequences import Sequences, coded, reverse_complement
+from dnabarcode.sequences import MISSING, Sequences, coded, reverse_complement
 from dnabarcode.settings import DEFAULT_CLASSIFIER
 from dnabarcode.taxonomy import Taxonomy
 
@@ -32,6 +32,8 @@ LEAST_PLACED = 0.8
 class Placement:
     reads: Reads
     reverse: Array
+    sure: Sequences
+    """The reads, with their doubtful bases as missing data."""
 
     @property
     def hits(self) -> Hits:
@@ -151,7 +153,8 @@ class Library:
             if len(flags) == len(codes):
                 unsure.data[start : start + len(flags)] = flags[::-1] if swap else flags
         reverse, hits = self.search(reads, unsure)
-        return Placement(self.placed(reads, hits, unsure), reverse ^ swapped)
+        sure = Sequences(np.where(unsure, MISSING, reads.bases), reads.offsets)
+        return Placement(self.placed(reads, hits, unsure), reverse ^ swapped, sure)
 
     def search(self, reads: Sequences, unsure: Array, *, spare: bool = False) -> tuple[Array, Hits]:
         """Which reads were reversed (they are turned round in place), and their hits."""

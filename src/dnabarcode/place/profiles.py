@@ -10,6 +10,7 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
+from dnabarcode.place.reads import Hits
 from dnabarcode.sequences import MISSING, Sequences
 from dnabarcode.taxonomy import Taxonomy
 
@@ -36,31 +37,42 @@ class Profiles:
 
     def _counted(self) -> Array:
         # Most words must be absent from any one reference, or having one would say nothing.
-        word = np.clip((3 * int(np.median(self.haplotypes.lengths))).bit_length(), LEAST_WORD, MOST_WORD)
-        counts = np.zeros((len(self.sizes), 2**word), np.uint16)
+        size = np.clip((3 * int(np.median(self.haplotypes.lengths))).bit_length(), LEAST_WORD, MOST_WORD)
+        counts = np.zeros((len(self.sizes), 2**size), np.uint16)
         _count_all(self.haplotypes.bases, self.haplotypes.offsets, self.voters, self.genera, counts)
         return counts
 
-    def likeness(self, reads: Sequences, labels: Array, absent: Array) -> Array:
+    def likeness(self, reads: Sequences, spans: Array, labels: Array, absent: Array) -> Array:
         """For `labels[read, slot]`: the mean log of how much commoner the read's words are in its genus than at large.
 
-        It is 0 for the label -1. `absent` is the species that each read's profiles leave out, or -1.
+        Only the words from `spans[read, 0]` up to `spans[read, 1]` count. It is 0 for the label -1. `absent` is the
+        species that each read's profiles leave out, or -1.
         """
+        bounds = reads.offsets[:-1, None] + spans.clip(0, reads.lengths[:, None])
         likeness = np.zeros(labels.shape)
         library = self.haplotypes.bases, self.haplotypes.offsets, self.voters, self.sizes, self.counts, self.totals
         left_out = np.column_stack([absent, self.genera[absent]]).astype(np.int64)
-        _liken_all(reads.bases, reads.offsets, self.genera[labels], left_out, *library, likeness)
+        _liken_all(reads.bases, bounds, self.genera[labels], left_out, *library, likeness)
         return likeness
+
+
+def spanned(hits: Hits, haplotypes: Sequences) -> Array:
+    """`[read, 2]`: about where in each read its hits start and stop. Beyond them, it is like no genus."""
+    haplotype = hits.haplotype[:, :, 0]
+    start = hits.path[:, :, 0, 0] - hits.path[:, :, 0, 1]
+    stop = start + haplotypes.offsets[haplotype + 1] - haplotypes.offsets[haplotype]
+    start, stop = (np.where(haplotype < 0, each[:, :1], each) for each in (start, stop))
+    return np.where(haplotype[:, :1] < 0, 0, np.column_stack([start.min(axis=1), stop.max(axis=1)]))
 
 
 @kernel
 def _distinct_words(bases: Bases, seen: Array, words: Array) -> Array:
-    """`seen` has a flag for each word, and is left clear."""
+    """`seen` has a flag for each word, and is left clear. `words` needs a place more, since a repeat is written too."""
     size = int(np.log2(len(seen)))
     word = known = count = 0
     for base in bases:
         known = known + 1 if base < MISSING else 0
-        word = (word << 1 | base & 1) & len(seen) - 1
+        word = (word << 1 | (base & 1)) & (len(seen) - 1)  # C and T are odd.
         if known >= size:
             words[np.uint64(count)] = word
             count += not seen[np.uint64(word)]
@@ -87,7 +99,7 @@ def _count_all(library: Bases, starts: Array, voters: Array, genera: Array, coun
 @kernel
 def _liken_all(
     bases: Bases,
-    offsets: Array,
+    bounds: Array,
     genera: Array,
     left_out: Array,
     library: Bases,
@@ -101,7 +113,7 @@ def _liken_all(
     seen, listed = np.zeros(len(totals), np.bool_), np.empty(len(totals) + 1, np.uint32)
     rarity = np.empty(len(totals))
     for read in range(len(genera)):
-        words = _distinct_words(bases[offsets[read] : offsets[read + 1]], seen, listed)
+        words = _distinct_words(bases[bounds[read, 0] : bounds[read, 1]], seen, listed)
         absent, its_genus = left_out[read]
         gone = np.zeros(len(totals), np.uint16)
         if absent >= 0:
