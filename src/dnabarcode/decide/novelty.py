@@ -10,6 +10,7 @@ from dnabarcode.arrays import Array
 from dnabarcode.decide.evidence import species_terms
 from dnabarcode.decide.kinship import Kinship, of_likeliest, usual_span
 from dnabarcode.place.library import Library, Placement
+from dnabarcode.place.outsiders import with_outsiders
 from dnabarcode.place.probes import Probes
 from dnabarcode.place.reads import Hits
 from dnabarcode.score.logit import Weights, fit_binary, fit_choice, logits, sigmoid, softmax
@@ -46,7 +47,7 @@ class Novelty:
 
         strangers = probes.take(np.flatnonzero(~probes.known))
         reach = float(np.quantile(strangers.hits.distance[:, 0, 0], 0.99)) if len(strangers.weight) else 0.0
-        return cls(species, *_fit_kinship(library, strangers), length, reach)
+        return cls(species, *_fit_kinship(library, with_outsiders(library, strangers)), length, reach)
 
     def known(self, taxonomy: Taxonomy, hits: Hits, novel_prior: float) -> Array:
         """The probability that each read's species is in the library."""

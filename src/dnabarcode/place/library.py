@@ -156,9 +156,13 @@ class Library:
         sure = Sequences(np.where(unsure, MISSING, reads.bases), reads.offsets)
         return Placement(self.placed(reads, hits, unsure), reverse ^ swapped, sure)
 
-    def search(self, reads: Sequences, unsure: Array, *, spare: bool = False) -> tuple[Array, Hits]:
+    def search(
+        self, reads: Sequences, unsure: Array, hidden: Array | None = None, *, spare: bool = False
+    ) -> tuple[Array, Hits]:
         """Which reads were reversed (they are turned round in place), and their hits."""
-        reverse, support, found, counts = search(self.index, self.haplotypes, self.longest, reads, unsure, spare=spare)
+        hidden = np.zeros((len(reads), 2), np.int64) if hidden is None else hidden
+        library = self.index, self.haplotypes, self.longest
+        reverse, support, found, counts = search(*library, reads, unsure, hidden, spare=spare)
         label = self.haplotype_labels[found.max(axis=2)]
         copies = np.where(found < 0, 0, self.copies[found])
         path, counts = counts[..., PATH:], np.moveaxis(counts[..., :PATH], 3, 0)

@@ -35,17 +35,18 @@ SURE_SLOTS = 3
 
 
 def search(
-    index: Index, haplotypes: Sequences, longest: int, reads: Sequences, unsure: Array, *, spare: bool
+    index: Index, haplotypes: Sequences, longest: int, reads: Sequences, unsure: Array, hidden: Array, *, spare: bool
 ) -> tuple[Array, Array, Array, Array]:
     """For each read, whether it is reversed, the support of each slot, its haplotypes, and their alignments' counts.
 
     Reversed reads are turned round in place, with their `unsure` flags. A haplotype that does not align is -1. With
-    `spare`, there are hits enough to leave out the nearest haplotype or label.
+    `spare`, there are hits enough to leave out the nearest haplotype or label. A read does not see the labels from
+    `hidden[read, 0]` up to `hidden[read, 1]`.
     """
     found = np.empty((len(reads), GROUPS, DEPTH + spare), np.int32)
     reverse = np.empty(len(reads), np.bool_)
     measures = np.empty((*found.shape[:2], 2))
-    shortlist(index, reads.bases, reads.offsets, found, measures, reverse)
+    shortlist(index, reads.bases, reads.offsets, hidden, found, measures, reverse)
     support, shared = np.moveaxis(measures, 2, 0)
     _prune(found[:, spare:], shared[:, spare:])
     counts = np.zeros((len(reads), SLOTS + spare, DEPTH + spare, COUNTS), np.int32)

@@ -17,9 +17,12 @@ FADING = 14
 
 
 @kernel
-def shortlist(index: Index, bases: Bases, offsets: Array, haplotypes: Array, measures: Array, reverse: Array) -> None:
+def shortlist(
+    index: Index, bases: Bases, offsets: Array, hidden: Array, haplotypes: Array, measures: Array, reverse: Array
+) -> None:
     """Fill in, for each read, the likeliest haplotypes of the likeliest labels, and the strand.
 
+    The labels from `hidden[read, 0]` up to `hidden[read, 1]` are passed over.
     `measures[read, slot]` gets the support of each label, and the share of words that its best haplotype has.
     """
     words = np.empty((2, len(bases) + 1), np.int64)
@@ -30,8 +33,8 @@ def shortlist(index: Index, bases: Bases, offsets: Array, haplotypes: Array, mea
         for i in range(count):
             words[1, i] = reverse_word(words[0, i], WORD)
         lists = _rare_lists(index, words, count)
-        forward, forward_votes = _best_groups(index, lists[0], votes[0], voted[0])
-        backward, backward_votes = _best_groups(index, lists[1], votes[1], voted[1])
+        forward, forward_votes = _best_groups(index, lists[0], hidden[read], votes[0], voted[0])
+        backward, backward_votes = _best_groups(index, lists[1], hidden[read], votes[1], voted[1])
         reverse[read] = backward_votes[0] > forward_votes[0]
         groups, tally, strand = (backward, backward_votes, 1) if reverse[read] else (forward, forward_votes, 0)
         if count > 64 * index.sketches.shape[1]:
@@ -66,7 +69,7 @@ def _rare_lists(index: Index, words: Array, count: int) -> Array:
 
 
 @kernel
-def _best_groups(index: Index, lists: Array, votes: Array, voted: Array) -> tuple[Array, Array]:
+def _best_groups(index: Index, lists: Array, hidden: Array, votes: Array, voted: Array) -> tuple[Array, Array]:
     """The groups in most lists, padded with -1, and their votes. Leaves `votes` at zero."""
     seen = np.uint64(0)
     for i in range(len(lists)):
@@ -76,7 +79,7 @@ def _best_groups(index: Index, lists: Array, votes: Array, voted: Array) -> tupl
             votes[group] += 1
     groups, merits = _podium(GROUPS)
     for group in voted[:seen]:
-        if votes[group] > merits[-1]:
+        if votes[group] > merits[-1] and not hidden[0] <= index.group_labels[group] < hidden[1]:
             _enter(groups, merits, np.int64(group), np.float64(votes[group]))
         votes[group] = 0
     return groups, merits
