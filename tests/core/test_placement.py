@@ -80,6 +80,24 @@ def test_genomes_are_found_among_barcodes_and_barcodes_in_genomes():
     assert (hits.differences[:, 0, 0] == 0).all()
 
 
+@pytest.mark.parametrize("every", [1, 10])
+def test_at_rich_genomes_do_not_draw_distant_reads_to_the_wrong_strand(every):
+    random = np.random.default_rng(3)
+
+    def at_rich(length):
+        return random.choice(np.frombuffer(b"ACGT", np.uint8), length, p=[0.42, 0.08, 0.08, 0.42]).tobytes()
+
+    ancestor, reference = at_rich(600), simulate(families=8, genera=6, species=8, specimens=1)
+    barcodes = [mutated(ancestor, 0.03, random) for _ in reference.sequences]
+    references = [each + at_rich(12_000) * (i % every == 0) for i, each in enumerate(barcodes)]
+    library = api.Library.build(replace(reference, sequences=references), RUN, columns=False)
+    reads = [mutated(ancestor, 0.06, random) for _ in range(40)]
+    placement = library.place(reads + [turned(read.decode()).encode() for read in reads])
+    assert (placement.hits.distance[:, 0, 0] < 0.12).all()
+    assert placement.reverse.tolist() == [False] * 40 + [True] * 40
+    assert [letters(placement.reads.sequences[i]).encode() for i in range(80)] == reads * 2
+
+
 def test_reads_get_the_columns_of_the_library(library):
     whole = REFERENCE.sequences[5].decode()
     cut = next(i for i in range(100, 200) if whole[i - 1] != whole[i] != whole[i + 1])

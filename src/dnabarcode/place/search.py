@@ -29,7 +29,7 @@ LEAST_VARIETY = 0.3
 DEEP_SLOTS = 5
 """Farther labels only serve as a backdrop: one haplotype of each is enough."""
 BLURRED = 0.5
-"""With only this share of its words in any reference (6% away), words rank labels too roughly: all are aligned."""
+"""With only this share of its words in any reference (6% away), words rank labels too roughly: more are aligned."""
 SURE_SLOTS = 3
 """The labels that are aligned however far they lie behind the first."""
 
@@ -43,8 +43,30 @@ def search(
     `spare`, there are hits enough to leave out the nearest haplotype or label. A read does not see the labels from
     `hidden[read, 0]` up to `hidden[read, 1]`.
     """
+    library = index, haplotypes, longest
+    reverse = np.zeros(len(reads), np.bool_)
+    support, found, counts = _search_a_strand(*library, reads, unsure, hidden, reverse, spare)
+    # The wrong strand can win the vote: its words are all rare, and a genome in the library has many of them by chance.
+    if (lost := found.max(axis=(1, 2)) < 0).any():
+        bases = np.repeat(lost, reads.lengths)
+        again, flags = reads.take(np.flatnonzero(lost)), unsure[bases]
+        other = np.ones(len(again), np.bool_)
+        support[lost], found[lost], counts[lost] = _search_a_strand(*library, again, flags, hidden[lost], other, spare)
+        reads.bases[bases], unsure[bases], reverse[lost] = again.bases, flags, ~reverse[lost]
+    return reverse, support, found, counts
+
+
+def _search_a_strand(
+    index: Index,
+    haplotypes: Sequences,
+    longest: int,
+    reads: Sequences,
+    unsure: Array,
+    hidden: Array,
+    reverse: Array,
+    spare: bool,
+) -> tuple[Array, Array, Array]:
     found = np.empty((len(reads), GROUPS, DEPTH + spare), np.int32)
-    reverse = np.empty(len(reads), np.bool_)
     measures = np.empty((*found.shape[:2], 2))
     shortlist(index, reads.bases, reads.offsets, hidden, found, measures, reverse)
     support, shared = np.moveaxis(measures, 2, 0)
@@ -53,7 +75,7 @@ def search(
     space = workspace(reads.lengths.max(initial=0), longest)
     library = haplotypes.bases, haplotypes.offsets
     _align_all(reads.bases, reads.offsets, unsure, reverse, *library, space, found, support, counts)
-    return reverse, support[:, : SLOTS + spare], found[:, : SLOTS + spare], counts
+    return support[:, : SLOTS + spare], found[:, : SLOTS + spare], counts
 
 
 def _prune(found: Array, shared: Array) -> None:
@@ -98,7 +120,10 @@ def _align_all(
         doubted = np.nonzero(flags)[0]
         varied = _is_varied(read)
         mark_seeds(read, space, True)
+        matched = False
         for slot in range(found.shape[1]):
+            if slot == slots and not matched:
+                break
             for i in range(found.shape[2]):
                 haplotype, found[number, slot, i] = found[number, slot, i], -1
                 if haplotype < 0 or not varied:
@@ -107,6 +132,7 @@ def _align_all(
                 align(read, reference, space, trial)
                 place = slot if slot < slots else _weakest(counts[number])
                 if is_homologous(trial, len(read), len(reference)) and trial[SCORE] > counts[number, place, i, SCORE]:
+                    matched = True
                     _discount(read, reference, doubted, space.positions, trial)
                     found[number, place, i], support[number, place] = haplotype, support[number, slot]
                     for each in range(COUNTS):

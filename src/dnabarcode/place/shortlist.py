@@ -12,6 +12,7 @@ BUDGET = 16_000
 """Postings visited for each read. Rare words say most, so they go first, and time hardly grows with the library."""
 GROUPS = 32
 GROUPS_OF_A_LABEL = 8
+SAMPLED_WORDS = 200
 FADING = 14
 """A haplotype's support falls by a factor e for this many words lost, which is nearly two differences."""
 
@@ -22,7 +23,8 @@ def shortlist(
 ) -> None:
     """Fill in, for each read, the likeliest haplotypes of the likeliest labels, and the strand.
 
-    The labels from `hidden[read, 0]` up to `hidden[read, 1]` are passed over.
+    The labels from `hidden[read, 0]` up to `hidden[read, 1]` are passed over. A read that is marked in `reverse` is
+    taken on that strand whatever its votes.
     `measures[read, slot]` gets the support of each label, and the share of words that its best haplotype has.
     """
     words = np.empty((2, len(bases) + 1), np.int64)
@@ -35,11 +37,11 @@ def shortlist(
         lists = _rare_lists(index, words, count)
         forward, forward_votes = _best_groups(index, lists[0], hidden[read], votes[0], voted[0])
         backward, backward_votes = _best_groups(index, lists[1], hidden[read], votes[1], voted[1])
-        reverse[read] = backward_votes[0] > forward_votes[0]
-        groups, tally, strand = (backward, backward_votes, 1) if reverse[read] else (forward, forward_votes, 0)
+        reverse[read] |= backward_votes > forward_votes
+        groups, strand = (backward, 1) if reverse[read] else (forward, 0)
         if count > 64 * index.sketches.shape[1]:
             count = _words_of_group(index, groups[0], words[strand, :count])
-        _best_haplotypes(index, groups, tally, words[strand, :count], haplotypes[read], measures[read])
+        _best_haplotypes(index, groups, words[strand, :count], haplotypes[read], measures[read])
 
 
 @kernel
@@ -69,8 +71,8 @@ def _rare_lists(index: Index, words: Array, count: int) -> Array:
 
 
 @kernel
-def _best_groups(index: Index, lists: Array, hidden: Array, votes: Array, voted: Array) -> tuple[Array, Array]:
-    """The groups in most lists, padded with -1, and their votes. Leaves `votes` at zero."""
+def _best_groups(index: Index, lists: Array, hidden: Array, votes: Array, voted: Array) -> tuple[Array, float]:
+    """The groups in most lists, padded with -1, and the votes of the first. Leaves `votes` at zero."""
     seen = np.uint64(0)
     for i in range(len(lists)):
         for group in index.postings[lists[i, 0] : lists[i, 1]]:
@@ -82,7 +84,7 @@ def _best_groups(index: Index, lists: Array, hidden: Array, votes: Array, voted:
         if votes[group] > merits[-1] and not hidden[0] <= index.group_labels[group] < hidden[1]:
             _enter(groups, merits, np.int64(group), np.float64(votes[group]))
         votes[group] = 0
-    return groups, merits
+    return groups, merits[0]
 
 
 @kernel
@@ -90,16 +92,32 @@ def _words_of_group(index: Index, group: int, words: Array) -> int:
     """Keep only the words that a group has. A read far longer than the references would else fill its sketch."""
     kept = 0
     for word in words:
-        slot = bucket(word, len(index.bucket_starts) - 1)
-        for other in index.postings[index.bucket_starts[slot] : index.bucket_starts[slot + 1]]:
-            if other == group:
-                words[kept] = word
-                kept += 1
+        words[kept] = word
+        kept += _holds(index, group, word)
     return kept
 
 
 @kernel
-def _best_haplotypes(index: Index, groups: Array, tally: Array, words: Array, chosen: Array, measures: Array) -> None:
+def _holds(index: Index, group: int, word: int) -> bool:
+    slot = bucket(word, len(index.bucket_starts) - 1)
+    low, high = np.int64(index.bucket_starts[slot]), np.int64(index.bucket_starts[slot + 1])
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if index.postings[middle] <= group else (low, middle)
+    return bool(low < high and index.postings[low] == group)
+
+
+@kernel
+def _share_held(index: Index, group: int, words: Array) -> float:
+    """The share of the words that a group has, common ones too, from an even sample."""
+    sample, held = words[:: 1 + len(words) // SAMPLED_WORDS], 0
+    for word in sample:
+        held += _holds(index, group, word)
+    return held / max(len(sample), 1)
+
+
+@kernel
+def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array, measures: Array) -> None:
     """Rank the haplotypes of the groups by sketch, and keep the best few of the best labels."""
     bits = np.zeros(index.sketches.shape[1], np.uint64)
     sketch(words, bits)
@@ -119,7 +137,7 @@ def _best_haplotypes(index: Index, groups: Array, tally: Array, words: Array, ch
                 groups[other] = -1
                 visited += 1
                 if visited <= GROUPS_OF_A_LABEL:
-                    supports[first] += _rank_group(index, group, tally[other] / tally[0], bits, size, best, merits)
+                    supports[first] += _rank_group(index, group, words, bits, size, best, merits)
         for i in range(depth):
             members[first, i] = best[i]
         _enter(leaders, leader_merits, first, merits[0])
@@ -130,17 +148,18 @@ def _best_haplotypes(index: Index, groups: Array, tally: Array, words: Array, ch
 
 
 @kernel
-def _rank_group(index: Index, group: int, votes: float, bits: Array, size: int, best: Array, merits: Array) -> float:
+def _rank_group(index: Index, group: int, words: Array, bits: Array, size: int, best: Array, merits: Array) -> float:
     """Enter each haplotype of a group, and return the support that they add up to."""
-    support = 0.0
+    support, held = 0.0, -1.0
     for haplotype in range(index.group_starts[group], index.group_starts[group + 1]):
         other = index.sketch_sizes[haplotype]
         small, large = min(size, other), max(size, other)
         shared = shared_bits(bits, index.sketches[haplotype])
         contained = containment(shared, small, large, 64 * len(bits))
         merit = 1 + contained * (0.9 + 0.1 * small / (size + 1))  # With a slight taste for a long overlap.
-        if large > FULL * 64 * len(bits):  # Its group's votes stand in for it.
-            merit, contained = 1 + votes, 0.0
+        if large > FULL * 64 * len(bits):  # Its group's postings stand in for it.
+            held = _share_held(index, group, words) if held < 0 else held
+            merit, contained = 1 + held, 0.0
         if merit > merits[-1]:
             _enter(best, merits, haplotype, merit)
         if small - shared < 6 * FADING and contained > 0.5:
