@@ -48,12 +48,10 @@ def measure(folder: Path, name: str) -> dict[str, float]:
 
     figures = {}
     for kind, reads in kinds.items():
-        ours, theirs = calls(reads), top_hits(references, reads)
+        ours, theirs = calls(reads), {i: tied[0] for i, (_, tied) in top_hits(references, reads).items()}
         expected = list(enumerate(truth * (len(reads) // len(truth))))
         figures[kind] = 100 * np.mean([ours[i].best_species == true for i, true in expected])
-        figures[f"{kind}_vsearch"] = 100 * np.mean(
-            [i in theirs and species[theirs[i][0]] == true for i, true in expected]
-        )
+        figures[f"{kind}_vsearch"] = 100 * np.mean([i in theirs and species[theirs[i]] == true for i, true in expected])
     owners = defaultdict(set)
     for sequence, owner in zip(references, species, strict=True):
         owners[sequence].add(owner)

@@ -13,6 +13,8 @@ from dnabarcode import api
 from peers import sintax_labels, top_hits
 
 FOLDS = 10
+CUT_OFFS = range(80, 100)
+"""Of vsearch's identity. The customary one is reported, and the best with hindsight."""
 SPECIMENS = 8
 """The most that are classified of one species."""
 
@@ -38,13 +40,16 @@ def tallies(library: api.Reference, novel: api.Reference) -> dict[str, tuple[int
     truth = [numbers.get(lineage[-2]) for lineage in novel.lineages]
     calls = api.classify(api.train(library), (api.Record("", read) for read in novel.sequences))
     ours = {i: call.lineage[: call.depth][len(library.ranks) - 2 :] for i, (_, call) in enumerate(calls)}
-    tied = {i: {genera[hit] for hit in hits} for i, hits in top_hits(library.sequences, novel.sequences, 95).items()}
+    hits = top_hits(library.sequences, novel.sequences)
+    agreed = [(i, identity, tied[0]) for i, (identity, tied) in hits.items() if len({genera[j] for j in tied}) == 1]
     named = {
-        "barcode": {i: numbers[names[0]] for i, names in ours.items() if names and names[0]},
+        "barcode": {i: numbers[names[0]] for i, names in ours.items() if names},
         "SINTAX": sintax_labels(library.sequences, genera, novel.sequences),
-        "vsearch": {i: found.pop() for i, found in tied.items() if len(found) == 1},
     }
-    possible = len(truth) - truth.count(None)
+    for least in CUT_OFFS:
+        named[f"vsearch {least}"] = {i: genera[hit] for i, identity, hit in agreed if identity >= least}
+    named = {tool: {i: said[i] for i in said if said[i] != numbers.get("")} for tool, said in named.items()}
+    possible = sum(genus not in (None, numbers.get("")) for genus in truth)
     return {tool: (sum(said[i] == truth[i] for i in said), len(said), possible) for tool, said in named.items()}
 
 
@@ -59,8 +64,9 @@ if __name__ == "__main__":
     for path in parser.parse_args().references:
         results = [tallies(*pair) for pair in folds(api.read_reference(path))]
         counts = {tool: np.array([result[tool] for result in results]) for tool in results[0]}
-        for tool, each in counts.items():
-            total = each.sum(axis=0)
+        best = max((f"vsearch {least}" for least in CUT_OFFS), key=lambda tool: f1(counts[tool].sum(axis=0)))
+        for tool in ("barcode", "SINTAX", "vsearch 95", best):
+            each, total = counts[tool], counts[tool].sum(axis=0)
             figures = f1(total), f1(each).min(), f1(each).max(), 100 - 100 * total[0] / total[1]
             wins = (f1(counts["barcode"]) > f1(each)).sum()
             print(path, tool, *(f"{figure:.1f}" for figure in figures), wins, sep="\t", flush=True)

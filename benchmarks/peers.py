@@ -2,19 +2,17 @@
 
 import subprocess
 import tempfile
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 
-def top_hits(references: Sequence[bytes], reads: Sequence[bytes], least: float = 0) -> dict[int, list[int]]:
-    """The references that tie for each read's top hit, if it has at least this identity, in percent."""
+def top_hits(references: Sequence[bytes], reads: Sequence[bytes]) -> dict[int, tuple[float, list[int]]]:
+    """For each read, the identity of its top hit in percent, and the references that tie for it."""
     search = "--usearch_global reads --id 0.8 --maxaccepts 10 --top_hits_only --blast6out out"
-    hits = defaultdict(list)
+    hits = {}
     for read, reference, identity, *_ in _vsearch(search, range(len(references)), references, reads):
-        if float(identity) >= least:
-            hits[int(read)].append(int(reference))
-    return dict(hits)
+        hits.setdefault(int(read), (float(identity), []))[1].append(int(reference))
+    return hits
 
 
 def sintax_labels(references: Sequence[bytes], labels: Sequence[int], reads: Sequence[bytes]) -> dict[int, int]:
