@@ -149,7 +149,11 @@ def _fill_band(read: Bases, reference: Bases, lowest: int, cells: Array) -> tupl
     """
     width = cells.shape[1] - 2
     inserting = np.full(width + 2, _NEVER, np.int32)
-    best, best_row, best_column = _NEVER, 0, 0
+    pairs = np.empty((MISSING + 1, len(reference)), np.int8)
+    for base in range(len(pairs)):
+        for j in range(len(reference)):
+            pairs[base, j] = _pair(base, reference[j])
+    best, best_cell, best_row, best_column = _NEVER, 0, 0, 0
     first_row = max(0, -lowest - width + 1)
     for i in range(first_row, min(len(read), len(reference) - lowest) + 1):
         row = cells[i]
@@ -158,20 +162,22 @@ def _fill_band(read: Bases, reference: Bases, lowest: int, cells: Array) -> tupl
         if i == first_row:
             continue
         start, stop = max(1, 2 - i - lowest), min(width, len(reference) - i - lowest + 1) + 1
-        above, base = cells[i - 1], read[i - 1]
+        above, pair, shift = cells[i - 1], pairs[read[i - 1]], np.uint64(i + lowest - 2)
         deleting = top = _NEVER
-        for c in range(start, stop):
-            here, right = np.uint64(c), np.uint64(c + 1)
+        for here in range(np.uint64(start), np.uint64(stop)):
+            right = here + np.uint64(1)
             inserted = max(inserting[right], above[right] + GAP_OPEN) + GAP_EXTEND
-            score = max(above[here] + _pair(base, reference[np.uint64(i + lowest + c - 2)]), inserted, CLIP)
+            score = max(above[here] + pair[shift + here], inserted, CLIP)
             inserting[here], row[here] = inserted, max(score, deleting)
             deleting = max(deleting, score + GAP_OPEN) + GAP_EXTEND
-            top = max(top, score << 10 | c)
-        score, c = (top >> 10) + (0 if i == len(read) else CLIP), top & 1023
+            top = max(top, score)
+        score = top + (0 if i == len(read) else CLIP)
         if i + lowest + stop - 2 == len(reference) and row[stop - 1] >= score:
-            score, c = row[stop - 1], stop - 1
+            score = top = row[stop - 1]
         if score >= best:
-            best, best_row, best_column = score, i, c
+            best, best_cell, best_row, best_column = score, top, i, stop - 1
+    while best_column and cells[best_row, best_column] != best_cell:
+        best_column -= 1
     return best_row, best_column
 
 
