@@ -194,9 +194,8 @@ class Library:
         return Reads(reads, sites, hits, self.contrast(reads, hits, unsure))
 
     def state(self) -> tuple[Arrays, dict[str, Any]]:
-        arrays = {"labels": self.haplotype_labels, "profiles": self.profiles.counts} | nest(
-            "index", self.index._asdict()
-        )
+        arrays = {"labels": self.haplotype_labels, "profiles": self.profiles.counts}
+        arrays |= nest("index", self.index._asdict())
         arrays |= nest("haplotypes", vars(self.haplotypes)) | nest("ids", vars(self.ids))
         values: dict[str, Any] = {"ranks": self.taxonomy.ranks, "lineages": self.taxonomy.lineages}
         if self.columns:

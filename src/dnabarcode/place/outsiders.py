@@ -22,12 +22,15 @@ def with_outsiders(library: Library, strangers: Probes) -> Probes:
     contrasts = [strangers.contrast]
     for rank in range(len(taxonomy.ranks) - 1):
         rows, weight = _lacking(taxonomy, strangers, rank)
+        if not len(rows):
+            continue
         taxa, reads = taxonomy.taxa[:, rank], strangers.sequences.take(rows)
         own = taxa[strangers.species[rows]]
         # The species of a taxon lie side by side. Its labels that name no species do not, and go afterwards.
         hidden = np.searchsorted(taxa[: taxonomy.species], np.column_stack([own, own + 1]))
         hits = library.search(reads, np.zeros_like(reads.bases), hidden)[1]
-        found.append(hits := hits.only(taxa[hits.label] != own[:, None]))
+        hits = hits.only(taxa[hits.label] != own[:, None])
+        found.append(hits)
         contrasts.append(library.contrast(reads, hits))
         chosen.append(rows)
         weights.append(weight)

@@ -111,11 +111,10 @@ def _liken_all(
     likeness: Array,
 ) -> None:
     seen, listed = np.zeros(len(totals), np.bool_), np.empty(len(totals) + 1, np.uint32)
-    rarity = np.empty(len(totals))
+    rarity, gone = np.empty(len(totals)), np.zeros(len(totals), np.uint16)
     for read in range(len(genera)):
         words = _distinct_words(bases[bounds[read, 0] : bounds[read, 1]], seen, listed)
         absent, its_genus = left_out[read]
-        gone = np.zeros(len(totals), np.uint16)
         if absent >= 0:
             _vote(library, starts, voters[absent], gone)
         for i, word in enumerate(words):
@@ -130,6 +129,8 @@ def _liken_all(
                 own = genus == its_genus
                 logs = _sum_of_logs(words, rarity, counts[genus], gone, own)
                 likeness[read, slot] = logs / len(words) - np.log(sizes[genus] - own + DILUTION)
+        if absent >= 0:
+            gone.fill(0)
 
 
 @kernel
