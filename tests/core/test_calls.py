@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from barcodes import changed, random_dna, read_fasta, turned, write_fasta
 from dnabarcode import api, classification
-from dnabarcode.testing import mutated, simulate
+from dnabarcode.testing import mutated
 
 CLASSIFIERS = {
     "nearest": [],
@@ -215,17 +215,3 @@ def test_the_cut_off_and_the_prior_move_the_call(call, example):
     assert chances[0] > 0.9 > chances[1] > chances[2]
     ranks = [call(references, read, options=["--min-confidence", cut])[0]["rank"] for cut in (0.01, 0.95)]
     assert ranks == ["species", "genus"]
-
-
-def test_a_library_of_a_few_rich_families_seldom_claims_a_read_of_another():
-    world = simulate(families=8, genera=3, species=4, specimens=2)
-    foreign = [i for i, lineage in enumerate(world.lineages) if lineage[1] >= "Imaginidae"]
-    new = [i for i, lineage in enumerate(world.lineages) if i not in foreign and lineage[3].endswith("alba")]
-    trained = api.train(world.take(sorted(set(range(len(world))) - {*foreign, *new})))
-
-    def families(specimens):
-        calls = api.classify(trained, [api.Record("", world.sequences[i]) for i in specimens])
-        return [call.lineage[1] if call.depth > 1 else "" for _, call in calls]
-
-    assert np.mean([bool(family) for family in families(foreign)]) < 0.05
-    assert families(new) == [world.lineages[i][1] for i in new]

@@ -21,7 +21,8 @@ def library_of(reference):
 
 def likeness(library, reads, labels, absent=-1):
     reads = Sequences.of([coded(read) for read in reads])
-    spans, labels = (np.tile(each, (len(reads), 1)) for each in ([0, 10_000], labels))
+    labels = np.tile(labels, (len(reads), 1))
+    spans = np.broadcast_to(reads.lengths[:, None, None] * [0, 1], (*labels.shape, 2))
     return library.profiles.likeness(reads, spans, labels, np.full(len(reads), absent))
 
 

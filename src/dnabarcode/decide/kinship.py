@@ -9,6 +9,7 @@ import numpy as np
 
 from dnabarcode.arrays import Array
 from dnabarcode.decide.measures import bends, scaled, slow_distance, species_in
+from dnabarcode.place.alignment import MATCH, MISMATCH
 from dnabarcode.place.library import Library
 from dnabarcode.place.profiles import spanned
 from dnabarcode.place.reads import FAR, Contrast, Hits
@@ -42,8 +43,11 @@ class Kinship:
         self.site = 1 / hits.span[:, :1, 0]
         self.spacing = spacing(library.index, hits.haplotype[:, :, 0])
         self.merits = {name: sign * np.log1p(contrast.genus[name]) for name, sign in SITE_EVIDENCE.items()}
-        self.likeness = library.profiles.likeness(reads, spanned(hits, library.haplotypes), hits.label, absent)
-        self.pull = _pull(hits)
+        spans = spanned(reads, hits, library.haplotypes, self.taxonomy.genera)
+        self.likeness = library.profiles.likeness(reads, spans, hits.label, absent)
+        widest = hits.span[:, :, 0].max(axis=1)
+        self.pull = _pull(hits, widest)
+        self.short = np.log(np.maximum(library.usual_length / widest, 1))
 
     def genus_terms(self) -> tuple[Terms, Array]:
         """The evidence for each slot's genus, and the slots on offer: the nearest of each genus.
@@ -70,7 +74,8 @@ class Kinship:
         }
         for name, merit in self.merits.items():
             terms[name] = Term(np.nan_to_num(merit - np.fmax.reduce(merit, axis=1, keepdims=True)), 0.4, 1)
-        return terms | _crown(self.spacing, backs, self.distance, self.site), offered
+        terms |= _crown(self.spacing, backs, self.distance, self.site)
+        return _and_if_short(terms, self.short[:, None]), offered
 
     def rank_terms(self, chances: Array) -> Iterator[tuple[Array, Terms]]:
         """Down the ranks: how near the likeliest slot's taxon is, and the evidence that it holds the read.
@@ -116,12 +121,23 @@ class Kinship:
             if rank == taxonomy.genus:
                 for name, merit in self.merits.items():
                     terms[f"lead by {name}"] = Term(_ahead(merit, chances, outside), 0.3, 0.7)
-            yield distance, terms
+            yield distance, _and_if_short(terms, self.short)
 
 
-def _pull(hits: Hits) -> Array:
-    """The vote of each slot. It falls by a factor e for a mismatch and a half."""
-    score = np.maximum.reduce([hits.score[:, :, i] for i in range(hits.score.shape[2])])
+def _and_if_short(terms: Terms, short: Array) -> Terms:
+    """Let each weight change with the read's length. In a short, slow stretch, even a near hit may be another order."""
+    changes = {f"{name} if short": Term(term.values * short, 0, term.spread / 2) for name, term in terms.items()}
+    return {**terms, **changes}
+
+
+def _pull(hits: Hits, widest: Array) -> Array:
+    """The vote of each slot. It falls by a factor e for a mismatch and a half.
+
+    A hit that covers less of the read than the widest does is taken to go on as it began, with some caution.
+    """
+    best = np.arange(len(widest))[:, None], np.arange(hits.label.shape[1]), hits.score.argmax(axis=2)
+    uncovered = np.maximum(widest[:, None] - hits.span[best], 0) * (hits.label >= 0)
+    score = hits.score[best] + uncovered * (MATCH + (MISMATCH - MATCH) * hits.cautious_distance[best])
     return np.asarray(np.exp((score - score.max(axis=1, keepdims=True)) / 7.5))
 
 

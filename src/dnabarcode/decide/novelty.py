@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from dnabarcode.arrays import Array
+from dnabarcode.decide.ceilings import capped, fit_limits
 from dnabarcode.decide.evidence import species_terms
 from dnabarcode.decide.kinship import Kinship, of_likeliest, usual_span
 from dnabarcode.place.library import Library, Placement
@@ -35,10 +36,12 @@ class Novelty:
     """The usual length of a reference."""
     reach: float
     """The distance within which nearly every species has its nearest neighbour."""
+    limits: Sequence[float | None] = ()
+    """For each rank above the lowest, the distance at which its ceiling is a half, if it has one."""
 
     @classmethod
     def fit(cls, library: Library, probes: Probes) -> Self:
-        taxonomy, length = library.taxonomy, int(np.median(library.haplotypes.lengths))
+        taxonomy, length = library.taxonomy, library.usual_length
         known, novel = probes.weight * probes.known, probes.weight * ~probes.known
         weight = known * (1 - FITTED_PRIOR) / max(known.sum(), 1e-9) + novel * FITTED_PRIOR / max(novel.sum(), 1e-9)
         weight *= min(known.sum(), min(novel.sum(), WITNESSES * taxonomy.species) / FITTED_PRIOR)
@@ -47,7 +50,8 @@ class Novelty:
 
         strangers = probes.take(np.flatnonzero(~probes.known))
         reach = float(np.quantile(strangers.hits.distance[:, 0, 0], 0.99)) if len(strangers.weight) else 0.0
-        return cls(species, *_fit_kinship(library, with_outsiders(library, strangers)), length, reach)
+        strangers = with_outsiders(library, strangers)
+        return cls(species, *_fit_kinship(library, strangers), length, reach, fit_limits(taxonomy, strangers))
 
     def known(self, taxonomy: Taxonomy, hits: Hits, novel_prior: float) -> Array:
         """The probability that each read's species is in the library."""
@@ -68,7 +72,8 @@ class Novelty:
             # A library of one genus has never seen that genus be wrong, but it can tell a stranger.
             beyond = np.maximum(distance / max(self.reach, usual_span(taxonomy, rank)) - 1, 0)
             steps[:, rank] = sigmoid(logits(terms, self.ranks[rank]) - OUTSIDER * beyond)
-        return label, np.cumprod(steps * (taxonomy.taxa[label] >= 0), axis=1)
+        fitted = np.cumprod(steps * (taxonomy.taxa[label] >= 0), axis=1)
+        return label, capped(fitted, of_likeliest(hits.cautious_distance[:, :, 0], chances), self.limits)
 
 
 def _fit_kinship(library: Library, strangers: Probes) -> tuple[Weights, Sequence[Weights]]:

@@ -111,6 +111,10 @@ class Library:
         return int(self.haplotypes.lengths.max())
 
     @cached_property
+    def usual_length(self) -> int:
+        return int(np.median(self.haplotypes.lengths))
+
+    @cached_property
     def sizes(self) -> Array:
         """The specimens of each label, and a last 0 for the label -1."""
         return np.bincount(self.haplotype_labels, self.copies, len(self.taxonomy.lineages) + 1).astype(np.int32)

@@ -12,7 +12,7 @@ from dnabarcode.run.run import Run
 from dnabarcode.sequences import MISSING, Sequences
 
 SAMPLE = 8000
-FRAGMENT_WEIGHT = 0.3
+FRAGMENT_WEIGHT = 0.6
 """Every fourth probe is cut to a fragment too, and counts this much."""
 SHORTEST_FRAGMENT = 60
 IMAGINED = 30
@@ -78,7 +78,9 @@ def _contrast(library: Library, reads: Sequences, hits: Hits, run: Run) -> Contr
 
 
 def fragment(sequence: Bases, random: np.random.Generator) -> Bases:
-    length = min(len(sequence), max(SHORTEST_FRAGMENT, int(len(sequence) * random.uniform(0.15, 0.7))))
+    """From a twelfth to seven tenths of the sequence, evenly by the logarithm: the shortest are the hardest."""
+    share = np.exp(random.uniform(np.log(0.08), np.log(0.7)))
+    length = min(len(sequence), max(SHORTEST_FRAGMENT, int(len(sequence) * share)))
     start = random.integers(len(sequence) - length + 1)
     return sequence[start : start + length]
 

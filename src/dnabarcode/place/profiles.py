@@ -18,6 +18,7 @@ VOTES = 4
 """Each label is counted this many times, on an even sample of its haplotypes."""
 DILUTION = 5
 """A genus is taken to hold this many more species, as average as the library."""
+NEARLY_WHOLE = 0.9
 LEAST_WORD, MOST_WORD = 11, 14
 _MOST_VOTES = np.iinfo(np.uint16).max
 
@@ -45,10 +46,10 @@ class Profiles:
     def likeness(self, reads: Sequences, spans: Array, labels: Array, absent: Array) -> Array:
         """For `labels[read, slot]`: the mean log of how much commoner the read's words are in its genus than at large.
 
-        Only the words from `spans[read, 0]` up to `spans[read, 1]` count. It is 0 for the label -1. `absent` is the
+        Only the words between the two places in `spans[read, slot]` count. It is 0 for the label -1. `absent` is the
         species that each read's profiles leave out, or -1.
         """
-        bounds = reads.offsets[:-1, None] + spans.clip(0, reads.lengths[:, None])
+        bounds = reads.offsets[:-1, None, None] + spans
         likeness = np.zeros(labels.shape)
         library = self.haplotypes.bases, self.haplotypes.offsets, self.voters, self.sizes, self.counts, self.totals
         left_out = np.column_stack([absent, self.genera[absent]]).astype(np.int64)
@@ -56,13 +57,38 @@ class Profiles:
         return likeness
 
 
-def spanned(hits: Hits, haplotypes: Sequences) -> Array:
-    """`[read, 2]`: about where in each read its hits start and stop. Beyond them, it is like no genus."""
+def spanned(reads: Sequences, hits: Hits, haplotypes: Sequences, genera: Array) -> Array:
+    """`[read, slot, 2]`: about where in each read its hits start and stop. Beyond them, it is like no genus.
+
+    A genus whose hits are all fragments is judged on the stretch that they cover.
+    """
     haplotype = hits.haplotype[:, :, 0]
     start = hits.path[:, :, 0, 0] - hits.path[:, :, 0, 1]
     stop = start + haplotypes.offsets[haplotype + 1] - haplotypes.offsets[haplotype]
-    start, stop = (np.where(haplotype < 0, each[:, :1], each) for each in (start, stop))
-    return np.where(haplotype[:, :1] < 0, 0, np.column_stack([start.min(axis=1), stop.max(axis=1)]))
+    spans = np.stack([start, stop], axis=2).clip(0, reads.lengths[:, None, None])
+    return _pooled(spans, genera[hits.label])
+
+
+@kernel
+def _pooled(spans: Array, genera: Array) -> Array:
+    pooled = np.zeros_like(spans)
+    for read in range(len(spans)):
+        whole = _union(spans[read], genera[read], -1)
+        for slot, genus in enumerate(genera[read]):
+            own = _union(spans[read], genera[read], genus)
+            partial = own[1] - own[0] < NEARLY_WHOLE * (whole[1] - whole[0])
+            pooled[read, slot, 0], pooled[read, slot, 1] = own if partial else whole
+    return pooled
+
+
+@kernel
+def _union(spans: Array, genera: Array, genus: int) -> tuple[int, int]:
+    """Of the spans of a genus, or of all for -1."""
+    start, stop = 1 << 30, 0
+    for slot, other in enumerate(genera):
+        if other >= 0 and (genus < 0 or other == genus):
+            start, stop = min(start, spans[slot, 0]), max(stop, spans[slot, 1])
+    return min(start, stop), stop
 
 
 @kernel
@@ -113,19 +139,23 @@ def _liken_all(
     seen, listed = np.zeros(len(totals), np.bool_), np.empty(len(totals) + 1, np.uint32)
     rarity, gone = np.empty(len(totals)), np.zeros(len(totals), np.uint16)
     for read in range(len(genera)):
-        words = _distinct_words(bases[bounds[read, 0] : bounds[read, 1]], seen, listed)
+        words, start, stop = listed[:0], 0, 0
         absent, its_genus = left_out[read]
         if absent >= 0:
             _vote(library, starts, voters[absent], gone)
-        for i, word in enumerate(words):
-            rarity[i] = (len(voters) - (absent >= 0)) / (totals[word] - gone[word] + VOTES / 2)
         for slot, genus in enumerate(genera[read]):
             first = 0
             while genera[read, first] != genus:
                 first += 1
-            if first < slot:
+            if first < slot or genus < 0:
                 likeness[read, slot] = likeness[read, first]
-            elif genus >= 0 and len(words):
+                continue
+            if (start, stop) != (bounds[read, slot, 0], bounds[read, slot, 1]):
+                start, stop = bounds[read, slot]
+                words = _distinct_words(bases[start:stop], seen, listed)
+                for i, word in enumerate(words):
+                    rarity[i] = (len(voters) - (absent >= 0)) / (totals[word] - gone[word] + VOTES / 2)
+            if len(words):
                 own = genus == its_genus
                 logs = _sum_of_logs(words, rarity, counts[genus], gone, own)
                 likeness[read, slot] = logs / len(words) - np.log(sizes[genus] - own + DILUTION)
