@@ -108,7 +108,11 @@ class Library:
 
     @cached_property
     def longest(self) -> int:
-        return int(self.haplotypes.lengths.max())
+        return int(self.group_lengths.max())
+
+    @cached_property
+    def group_lengths(self) -> Array:
+        return np.asarray(np.maximum.reduceat(self.haplotypes.lengths, self.index.group_starts[:-1]), np.int32)
 
     @cached_property
     def usual_length(self) -> int:
@@ -165,7 +169,7 @@ class Library:
     ) -> tuple[Array, Hits]:
         """Which reads were reversed (they are turned round in place), and their hits."""
         hidden = np.zeros((len(reads), 2), np.int64) if hidden is None else hidden
-        library = self.index, self.haplotypes, self.longest
+        library = self.index, self.haplotypes, self.group_lengths
         reverse, support, found, counts = search(*library, reads, unsure, hidden, spare=spare)
         label = self.haplotype_labels[found.max(axis=2)]
         copies = np.where(found < 0, 0, self.copies[found])

@@ -35,15 +35,15 @@ SURE_SLOTS = 3
 
 
 def search(
-    index: Index, haplotypes: Sequences, longest: int, reads: Sequences, unsure: Array, hidden: Array, *, spare: bool
+    index: Index, haplotypes: Sequences, lengths: Array, reads: Sequences, unsure: Array, hidden: Array, *, spare: bool
 ) -> tuple[Array, Array, Array, Array]:
     """For each read, whether it is reversed, the support of each slot, its haplotypes, and their alignments' counts.
 
     Reversed reads are turned round in place, with their `unsure` flags. A haplotype that does not align is -1. With
     `spare`, there are hits enough to leave out the nearest haplotype or label. A read does not see the labels from
-    `hidden[read, 0]` up to `hidden[read, 1]`.
+    `hidden[read, 0]` up to `hidden[read, 1]`. `lengths` has that of each group's longest haplotype.
     """
-    library = index, haplotypes, longest
+    library = index, haplotypes, lengths
     reverse = np.zeros(len(reads), np.bool_)
     support, found, counts = _search_a_strand(*library, reads, unsure, hidden, reverse, spare)
     # The wrong strand can win the vote: its words are all rare, and a genome in the library has many of them by chance.
@@ -59,7 +59,7 @@ def search(
 def _search_a_strand(
     index: Index,
     haplotypes: Sequences,
-    longest: int,
+    lengths: Array,
     reads: Sequences,
     unsure: Array,
     hidden: Array,
@@ -68,11 +68,11 @@ def _search_a_strand(
 ) -> tuple[Array, Array, Array]:
     found = np.empty((len(reads), GROUPS, DEPTH + spare), np.int32)
     measures = np.empty((*found.shape[:2], 2))
-    shortlist(index, reads.bases, reads.offsets, hidden, found, measures, reverse)
+    shortlist(index, lengths, reads.bases, reads.offsets, hidden, found, measures, reverse)
     support, shared = np.moveaxis(measures, 2, 0)
     _prune(found[:, spare:], shared[:, spare:])
     counts = np.zeros((len(reads), SLOTS + spare, DEPTH + spare, COUNTS), np.int32)
-    space = workspace(reads.lengths.max(initial=0), longest)
+    space = workspace(reads.lengths.max(initial=0), lengths.max())
     library = haplotypes.bases, haplotypes.offsets
     _align_all(reads.bases, reads.offsets, unsure, reverse, *library, space, found, support, counts)
     return support[:, : SLOTS + spare], found[:, : SLOTS + spare], counts

@@ -12,6 +12,9 @@ BUDGET = 16_000
 """Postings visited for each read. Rare words say most, so they go first, and time hardly grows with the library."""
 GROUPS = 32
 GROUPS_OF_A_LABEL = 8
+FRAGMENTS = 3
+LEAST_COVER = 0.12
+"""A reference that covers less of the read than this share must win on its votes alone."""
 SAMPLED_WORDS = 200
 FADING = 14
 """A haplotype's support falls by a factor e for this many words lost, which is nearly two differences."""
@@ -19,26 +22,34 @@ FADING = 14
 
 @kernel
 def shortlist(
-    index: Index, bases: Bases, offsets: Array, hidden: Array, haplotypes: Array, measures: Array, reverse: Array
+    index: Index,
+    lengths: Array,
+    bases: Bases,
+    offsets: Array,
+    hidden: Array,
+    haplotypes: Array,
+    measures: Array,
+    reverse: Array,
 ) -> None:
     """Fill in, for each read, the likeliest haplotypes of the likeliest labels, and the strand.
 
-    The labels from `hidden[read, 0]` up to `hidden[read, 1]` are passed over. A read that is marked in `reverse` is
-    taken on that strand whatever its votes.
+    `lengths` has that of each group's longest haplotype. The labels from `hidden[read, 0]` up to `hidden[read, 1]` are
+    passed over. A read that is marked in `reverse` is taken on that strand whatever its votes.
     `measures[read, slot]` gets the support of each label, and the share of words that its best haplotype has.
     """
     words = np.empty((2, len(bases) + 1), np.int64)
-    votes = np.zeros((2, len(index.group_labels)), np.int32)
-    voted = np.empty((2, len(index.group_labels) + 1), np.uint32)
+    ballot = np.zeros(len(lengths), np.int32), np.empty(len(lengths) + 1, np.uint32)
     for read in range(len(reverse)):
         count = list_words(bases[offsets[read] : offsets[read + 1]], WORD, words[0])
         for i in range(count):
             words[1, i] = reverse_word(words[0, i], WORD)
         lists = _rare_lists(index, words, count)
-        forward, forward_votes = _best_groups(index, lists[0], hidden[read], votes[0], voted[0])
-        backward, backward_votes = _best_groups(index, lists[1], hidden[read], votes[1], voted[1])
-        reverse[read] |= backward_votes > forward_votes
-        groups, strand = (backward, 1) if reverse[read] else (forward, 0)
+        strand, groups, most = 0, np.empty(0, np.int64), -1.0
+        for candidate in range(int(reverse[read]), 2):
+            leaders, votes = _best_groups(index, lengths, count, lists[candidate], hidden[read], *ballot)
+            if votes > most:
+                strand, groups, most = candidate, leaders, votes
+        reverse[read] = strand
         if count > 64 * index.sketches.shape[1]:
             count = _words_of_group(index, groups[0], words[strand, :count])
         _best_haplotypes(index, groups, words[strand, :count], haplotypes[read], measures[read])
@@ -71,8 +82,13 @@ def _rare_lists(index: Index, words: Array, count: int) -> Array:
 
 
 @kernel
-def _best_groups(index: Index, lists: Array, hidden: Array, votes: Array, voted: Array) -> tuple[Array, float]:
-    """The groups in most lists, padded with -1, and the votes of the first. Leaves `votes` at zero."""
+def _best_groups(
+    index: Index, lengths: Array, words: int, lists: Array, hidden: Array, votes: Array, voted: Array
+) -> tuple[Array, float]:
+    """The groups in most lists, padded with -1, and the votes of the first. Leaves `votes` at zero.
+
+    A mini-barcode has few votes even if it matches exactly, so it gets in if it has more than the first for its length.
+    """
     seen = np.uint64(0)
     for i in range(len(lists)):
         for group in index.postings[lists[i, 0] : lists[i, 1]]:
@@ -80,10 +96,21 @@ def _best_groups(index: Index, lists: Array, hidden: Array, votes: Array, voted:
             seen += np.uint64(votes[group] == 0)
             votes[group] += 1
     groups, merits = _podium(GROUPS)
+    fragments, densities = _podium(FRAGMENTS)
+    least = 0
     for group in voted[:seen]:
-        if votes[group] > merits[-1] and not hidden[0] <= index.group_labels[group] < hidden[1]:
-            _enter(groups, merits, np.int64(group), np.float64(votes[group]))
-        votes[group] = 0
+        count, votes[group] = votes[group], 0
+        if count > least and not hidden[0] <= index.group_labels[group] < hidden[1]:
+            if count > merits[-1]:
+                _enter(groups, merits, np.int64(group), np.float64(count))
+                least = int(min(merits[-1], merits[0] * LEAST_COVER))
+            if count > densities[-1] * lengths[group] and lengths[group] < words:
+                _enter(fragments, densities, np.int64(group), count / lengths[group])
+    place = GROUPS
+    for i, group in enumerate(fragments):
+        if group >= 0 and densities[i] * min(words, lengths[groups[0]]) > merits[0] and group not in groups:
+            place -= 1
+            groups[place] = group
     return groups, merits[0]
 
 
