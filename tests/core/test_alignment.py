@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from barcodes import changed, random_dna
 from dnabarcode.place import alignment as a
+from dnabarcode.place.bridge import align_across
 from dnabarcode.place.words import list_words, reverse_word
 from dnabarcode.sequences import coded, reverse_complement
 
@@ -15,11 +16,11 @@ def codes(text):
     return np.frombuffer(bytearray(coded(text.encode())), np.uint8)
 
 
-def aligned(read, reference):
+def aligned(read, reference, align=a.align):
     read, reference = codes(read), codes(reference)
     space, counts = a.workspace(len(read), len(reference)), np.zeros(a.COUNTS, np.int32)
     a.mark_seeds(read, space, True)
-    a.align(read, reference, space, counts)
+    align(read, reference, space, counts)
     return counts, space.positions
 
 
@@ -73,6 +74,26 @@ def test_a_run_of_gaps_is_one_indel(length):
     for pair in ((shorter, reference), (reference, shorter)):
         counts, _ = aligned(*pair)
         assert counts[[a.MATCHES, a.MISMATCHES, a.INDELS, a.GAPS]].tolist() == [400 - length, 0, 1, length]
+
+
+@given(st.integers(0, 1000), st.integers(45, 155), st.integers(210, 400))
+def test_a_gap_too_long_for_the_band_is_one_column(seed, start, length):
+    whole = random_dna(length + 200, seed)
+    gapped = whole[:start] + whole[start + length :]
+    for read, reference in ((gapped, whole), (whole, gapped)):
+        counts, positions = aligned(read, reference, align_across)
+        assert counts[[a.MATCHES, a.MISMATCHES, a.INDELS, a.GAPS, a.CLIPPED]].tolist() == [200, 0, 1, 1, 0]
+        assert "".join(reference[j] for j in positions if j >= 0) == gapped
+        assert not a.retrace(counts[a.PATH :], positions)
+
+
+@given(st.integers(0, 1000), st.permutations(range(4)), st.integers(0, 300))
+def test_pieces_in_any_order_align_no_worse_and_in_order(seed, order, junk):
+    reference = random_dna(400, seed)
+    read = random_dna(junk, seed + 1).join(reference[100 * i : 100 * i + 70] for i in order)
+    counts, positions = aligned(read, reference, align_across)
+    assert counts[a.SCORE] >= aligned(read, reference)[0][a.SCORE]
+    assert (np.diff(positions[positions >= 0], append=len(reference)) > 0).all()
 
 
 def test_missing_data_is_neither_match_nor_difference():

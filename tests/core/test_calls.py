@@ -215,3 +215,25 @@ def test_the_cut_off_and_the_prior_move_the_call(call, example):
     assert chances[0] > 0.9 > chances[1] > chances[2]
     ranks = [call(references, read, options=["--min-confidence", cut])[0]["rank"] for cut in (0.01, 0.95)]
     assert ranks == ["species", "genus"]
+
+
+def test_dashes_for_an_unread_middle_make_no_new_species(call, example):
+    references = read_fasta(example / "reference.fasta")
+    whole = references[0][1]
+    dashed = [(name, sequence[:80] + "-" * 230 + sequence[310:]) for name, sequence in references[:6]]
+    rows = call(references, dashed[0][1]) + call(dashed + references[6:], whole)
+    assert [(row["status"], row["taxon"]) for row in rows] == [("assigned", "Fictella alba")] * 2
+
+
+def test_a_primer_dimer_matches_nothing_though_references_keep_their_primers(call, example):
+    forward, reverse = random_dna(26, 1), random_dna(27, 2)
+    references = [(name, forward + sequence + reverse) for name, sequence in read_fasta(example / "reference.fasta")]
+    rows = call(references, forward + reverse, forward + "ACG" + reverse + random_dna(33, 3), references[0][1])
+    assert [row["status"] for row in rows] == ["no_match", "no_match", "assigned"]
+
+
+def test_a_species_held_only_as_a_mini_barcode_is_found_among_many_whole_ones(call):
+    random, read = np.random.default_rng(0), random_dna(650)
+    others = [(f"{i};tax=g:Aus,s:Aus_{'x' * i}a;", mutated(read.encode(), 0.04, random).decode()) for i in range(1, 50)]
+    (row,) = call([*others, ("mini;tax=g:Aus,s:Aus_minor;", read[:130])], read)
+    assert (row["best_species"], row["identity"]) == ("Aus minor", "100.00")

@@ -7,7 +7,8 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
-from dnabarcode.place.alignment import COUNTS, PATH, Workspace, align, mark_seeds, workspace
+from dnabarcode.place.alignment import COUNTS, PATH, Workspace, mark_seeds, workspace
+from dnabarcode.place.bridge import align_across
 from dnabarcode.place.library import Library
 from dnabarcode.place.reads import Hits
 from dnabarcode.place.search import is_homologous
@@ -60,6 +61,6 @@ def _align_each(read: Bases, library: Bases, starts: Array, space: Workspace, fo
     mark_seeds(read, space, True)
     for i, haplotype in enumerate(found):
         other = library[starts[haplotype] : starts[haplotype + 1]]
-        align(read, other, space, counts[i])
+        align_across(read, other, space, counts[i])
         if not is_homologous(counts[i], len(read), len(other)):
             found[i] = -1

@@ -21,6 +21,8 @@ TRUSTED_RUN = 13
 REACH = 200
 """The longest shift of diagonal that the band follows."""
 MARGIN = 7
+LONG_GAP, SURE_RUN = 60, 24
+"""An exact run this far off the diagonal, and this long, may lie beyond a gap that is too costly for the band."""
 
 SCORE, MATCHES, MISMATCHES, TRANSITIONS, INDELS, GAPS, CLIPPED, DOUBTFUL, PATH = range(9)
 STEPS = 8
@@ -45,7 +47,7 @@ class Workspace(NamedTuple):
 def workspace(longest_read: int, longest_reference: int) -> Workspace:
     return Workspace(
         np.zeros(4**SEED, np.int32),
-        np.zeros(longest_read + longest_reference + 1, np.int32),
+        np.zeros(2 * longest_read + longest_reference + 1, np.int32),
         np.empty((longest_reference // SEED + 1, 2), np.int64),
         np.empty((longest_read + 2) * (2 * (REACH + MARGIN) + 3), np.int32),
         np.empty(longest_read, np.int32),
@@ -64,13 +66,16 @@ def mark_seeds(read: Bases, space: Workspace, present: bool) -> None:
 
 
 @kernel
-def align(read: Bases, reference: Bases, space: Workspace, counts: Array) -> None:
-    """Align a read whose seeds are marked. Fills `counts` and `space.positions`."""
+def align(read: Bases, reference: Bases, space: Workspace, counts: Array) -> tuple[int, int]:
+    """Align a read whose seeds are marked. Fills `counts` and `space.positions`.
+
+    Returns the main diagonal, and that of a sure run beyond a long gap, or else the main one again.
+    """
     for i in range(COUNTS):
         counts[i] = 0
-    diagonal, lowest, highest = _diagonals(read, reference, space)
+    diagonal, lowest, highest, far = _diagonals(read, reference, space)
     if lowest == highest and _ungapped(read, reference, diagonal, space.positions, counts):
-        return
+        return diagonal, far
     for i in range(len(read)):
         space.positions[i] = -1
     if lowest <= highest:
@@ -78,11 +83,12 @@ def align(read: Bases, reference: Bases, space: Workspace, counts: Array) -> Non
         cells = space.cells[: (len(read) + 1) * (width + 2)].reshape((len(read) + 1, width + 2))
         row, column = _fill_band(read, reference, lowest, cells)
         _trace(read, reference, lowest, cells, row, column, space.positions, counts)
+    return diagonal, far
 
 
 @kernel
-def _diagonals(read: Bases, reference: Bases, space: Workspace) -> tuple[int, int, int]:
-    """The diagonal (reference place minus read place) with most bases in exact runs, and the band of long runs."""
+def _diagonals(read: Bases, reference: Bases, space: Workspace) -> tuple[int, int, int, int]:
+    """The diagonal (reference place minus read place) with most bases in exact runs, a band of runs, and a far one."""
     seeds, votes, runs = space.seeds, space.votes, space.runs
     found = best = word = known = j = 0
     while j < len(reference):
@@ -101,17 +107,20 @@ def _diagonals(read: Bases, reference: Bases, space: Workspace) -> tuple[int, in
             best = shifted if votes[shifted] > votes[best] else best
             found, known, j = found + 1, 0, j + more
     lowest, highest = (best, best) if found else (1, 0)
+    far, longest = best, SURE_RUN - 1
     for run in range(found):
         shifted, length = runs[run, 0], runs[run, 1]
         votes[shifted] = 0
         # A far diagonal takes a longer run to pay for its gap.
         if length >= TRUSTED_RUN + abs(shifted - best) // 3 and abs(shifted - best) <= REACH:
             lowest, highest = min(lowest, shifted), max(highest, shifted)
-    return best - len(read), lowest - len(read), highest - len(read)
+        if length > longest and abs(shifted - best) >= LONG_GAP:
+            far, longest = shifted, length
+    return best - len(read), lowest - len(read), highest - len(read), far - len(read)
 
 
 @kernel
-def _pair(a: int, b: int) -> int:
+def pair_score(a: int, b: int) -> int:
     return 0 if (a | b) >= MISSING else MATCH if a == b else MISMATCH
 
 
@@ -129,7 +138,7 @@ def _ungapped(read: Bases, reference: Bases, diagonal: int, positions: Array, co
     if mismatches > 2:
         slump = worst = 0
         for i in range(len(ours)):
-            slump = min(slump + _pair(ours[i], theirs[i]), 0)
+            slump = min(slump + pair_score(ours[i], theirs[i]), 0)
             worst = min(worst, slump)
         if worst < max(GAP_OPEN + GAP_EXTEND - 80 * mismatches // known, 2 * CLIP):
             return False
@@ -152,7 +161,7 @@ def _fill_band(read: Bases, reference: Bases, lowest: int, cells: Array) -> tupl
     pairs = np.empty((MISSING + 1, len(reference)), np.int8)
     for base in range(len(pairs)):
         for j in range(len(reference)):
-            pairs[base, j] = _pair(base, reference[j])
+            pairs[base, j] = pair_score(base, reference[j])
     best, best_cell, best_row, best_column = _NEVER, 0, 0, 0
     first_row = max(0, -lowest - width + 1)
     for i in range(first_row, min(len(read), len(reference) - lowest) + 1):
@@ -190,7 +199,7 @@ def _trace(
     counts[CLIPPED] = min(len(read) - i, len(reference) - j)
     counts[PATH], counts[PATH + 1], run = i, j, 0
     while i > 0 and j > 0 and cells[i, c] > CLIP:
-        pair = _pair(read[i - 1], reference[j - 1])
+        pair = pair_score(read[i - 1], reference[j - 1])
         if cells[i, c] == cells[i - 1, c] + pair:
             i, j, run = i - 1, j - 1, run + 1
             positions[i] = j
@@ -219,6 +228,13 @@ def _trace(
 @kernel
 def _step(run: int, gap: int) -> int:
     return run * 1024 + gap + 512
+
+
+@kernel
+def lose_path(counts: Array) -> None:
+    """Make `retrace` give up on an alignment."""
+    for step in range(PATH + 2, COUNTS):
+        counts[step] = _step(0, 1)
 
 
 @kernel

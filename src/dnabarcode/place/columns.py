@@ -7,7 +7,8 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
-from dnabarcode.place.alignment import CLIPPED, COUNTS, MATCHES, SCORE, Workspace, align, mark_seeds, workspace
+from dnabarcode.place.alignment import CLIPPED, COUNTS, MATCHES, SCORE, Workspace, mark_seeds, workspace
+from dnabarcode.place.bridge import align_across
 from dnabarcode.place.reads import Hits
 from dnabarcode.place.search import is_homologous
 from dnabarcode.sequences import GAP, MISSING, Sequences
@@ -169,7 +170,7 @@ def _follow_all(
         mark_seeds(read, space, True)
         for guide in guides[number]:
             if guide >= 0:
-                align(read, library[starts[guide] : starts[guide + 1]], space, counts[number])
+                align_across(read, library[starts[guide] : starts[guide + 1]], space, counts[number])
                 if is_homologous(counts[number], len(read), starts[guide + 1] - starts[guide]):
                     _inherit(space.positions, columns[starts[guide] :], theirs[offsets[number] : offsets[number + 1]])
                 else:

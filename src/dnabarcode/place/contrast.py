@@ -6,7 +6,8 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import float_kernel, kernel
-from dnabarcode.place.alignment import COUNTS, Workspace, align, mark_seeds, retrace, workspace
+from dnabarcode.place.alignment import COUNTS, Workspace, mark_seeds, retrace, workspace
+from dnabarcode.place.bridge import align_across
 from dnabarcode.place.reads import MEASURES, Contrast, Hits
 from dnabarcode.sequences import MISSING, Sequences
 from dnabarcode.taxonomy import Taxonomy
@@ -102,7 +103,7 @@ def _compare_all(
         for i in range(start, stop):
             reference = library[starts[members.haplotype[i]] : starts[members.haplotype[i] + 1]]
             if not retrace(members.path[i], space.positions[: len(read)]):
-                align(read, reference, space, counts)
+                align_across(read, reference, space, counts)
             _mark(read, reference, space.positions, marks[i - start])
         mark_seeds(read, space, False)
         sites = _disputed(marks, flags)

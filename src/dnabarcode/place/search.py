@@ -13,10 +13,10 @@ from dnabarcode.place.alignment import (
     SCORE,
     TRANSITIONS,
     Workspace,
-    align,
     mark_seeds,
     workspace,
 )
+from dnabarcode.place.bridge import align_across
 from dnabarcode.place.index import Index
 from dnabarcode.place.reads import DEPTH, SLOTS
 from dnabarcode.place.shortlist import GROUPS, shortlist
@@ -24,6 +24,8 @@ from dnabarcode.sequences import MISSING, Sequences
 
 LEAST_SCORE = 50
 """Chance alignments with a library score less."""
+PRIMER = 25
+"""An alignment that is clipped must score up to this much more: a primer dimer shares a primer, and then nothing."""
 LEAST_VARIETY = 0.3
 """Simple repeats, such as poly-A, have fewer of the 64 triplets than this share."""
 DEEP_SLOTS = 5
@@ -95,7 +97,7 @@ def is_homologous(counts: Array, read: int, reference: int) -> bool:
     """Whether an alignment is more than chance, or than a primer that the two sequences share."""
     # References of a very short marker, such as trnL's P6 loop, cannot score much: most of one is enough.
     least = min(LEAST_SCORE, max(1.5 * reference, min(1.5 * read, 30)))
-    return bool(counts[SCORE] >= least and 4 * counts[MATCHES] >= counts[CLIPPED])
+    return bool(counts[SCORE] >= least + min(counts[CLIPPED], PRIMER) and 4 * counts[MATCHES] >= counts[CLIPPED])
 
 
 @kernel
@@ -129,7 +131,7 @@ def _align_all(
                 if haplotype < 0 or not varied:
                     continue
                 reference = library[starts[haplotype] : starts[haplotype + 1]]
-                align(read, reference, space, trial)
+                align_across(read, reference, space, trial)
                 place = slot if slot < slots else _weakest(counts[number])
                 if is_homologous(trial, len(read), len(reference)) and trial[SCORE] > counts[number, place, i, SCORE]:
                     matched = True

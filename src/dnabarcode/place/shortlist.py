@@ -108,7 +108,10 @@ def _best_groups(
                 _enter(fragments, densities, np.int64(group), count / lengths[group])
     place = GROUPS
     for i, group in enumerate(fragments):
-        if group >= 0 and densities[i] * min(words, lengths[groups[0]]) > merits[0] and group not in groups:
+        entered = False
+        for other in groups[:place]:
+            entered |= other == group
+        if not entered and densities[i] * min(words, lengths[groups[0]]) > merits[0]:
             place -= 1
             groups[place] = group
     return groups, merits[0]
