@@ -7,7 +7,7 @@ import psutil
 
 from dnabarcode.api import BarcodeError, Bases, Classifier, Encoder, Reads, Scorer, Scores, State, TrainingSet
 from dnabarcode_svm.distances import BLOCK, Distances, Points
-from dnabarcode_svm.imputation import completed
+from dnabarcode_svm.imputation import completed, completed_references
 from dnabarcode_svm.machine import Machine
 
 DEFAULT_ENCODER = "2mer-p"
@@ -30,7 +30,8 @@ class Svm(Classifier):
 
         encoder, count = self.run.encoder(self.encoder_name), len(data.reads)
         run = replace(self.run, threads=self._threads(data, encoder))
-        points = Points.of(encoder, data.reads)
+        references = completed_references(data.reads) if encoder.needs_columns else data.reads
+        points = Points.of(encoder, references)
         measure, distances = Distances.to(points.values), np.empty((count, count))
         with run.monitor.progress("Comparing pictures", count) as advance:
             for start in range(0, count, BLOCK):
@@ -41,7 +42,7 @@ class Svm(Classifier):
 
         cost, gamma, machine, support = solve(Problem(distances, data.species, data.copies), self.options, run)
         arrays = machine._asdict() | {"cells": measure.cells, "vectors": measure.values[support]}
-        arrays["donors"] = data.reads.sites[support, : None if encoder.needs_columns else 0]
+        arrays["donors"] = references.sites[support, : None if encoder.needs_columns else 0]
         return State(
             arrays, {"encoder": self.encoder_name, "cost": cost, "gamma": gamma, "unit": unit, "step": points.step}
         )

@@ -6,6 +6,19 @@ import numpy as np
 
 from dnabarcode.api import MISSING, Array, Bases, Reads, kernel
 
+WHOLE = 0.9
+"""A reference with this share of the sites that the longest have can lend them to others."""
+
+
+def completed_references(references: Reads) -> Reads:
+    """Fragments filled in from whole references. Else a species known only from fragments is far from its own reads."""
+    known = (references.sites != MISSING).sum(axis=1)
+    whole = known >= WHOLE * np.quantile(known, 0.95)
+    fragments, sites = np.flatnonzero(~whole & (known > 0)), references.sites.copy()
+    if len(fragments):
+        sites[fragments] = completed(references.take(fragments), sites[whole]).sites
+    return replace(references, sites=sites)
+
 
 def completed(reads: Reads, donors: Bases) -> Reads:
     """Each read with its missing sites taken from the donor that is most like it elsewhere."""

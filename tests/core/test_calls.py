@@ -237,3 +237,17 @@ def test_a_species_held_only_as_a_mini_barcode_is_found_among_many_whole_ones(ca
     others = [(f"{i};tax=g:Aus,s:Aus_{'x' * i}a;", mutated(read.encode(), 0.04, random).decode()) for i in range(1, 50)]
     (row,) = call([*others, ("mini;tax=g:Aus,s:Aus_minor;", read[:130])], read)
     assert (row["best_species"], row["identity"]) == ("Aus minor", "100.00")
+
+
+def test_a_classifier_of_sites_abstains_on_another_marker(barcode, example, tmp_path):
+    other = [(f"{i};tax=o:Alia,f:Alidae,g:Alius,s:Alius_primus;", random_dna(170, 77)) for i in range(3)]
+    library = write_fasta(tmp_path / "library.fasta", read_fasta(example / "reference.fasta") + other)
+    reads, db = write_fasta(tmp_path / "reads.fasta", other[:1]), tmp_path / "db"
+
+    def answer(*options):
+        assert "such as Alius primus, have no reference" in barcode("train", library, "-o", db, *options).stderr
+        (row,) = barcode("classify", reads, "--db", db).rows
+        return row["status"], row["best_species"]
+
+    assert answer("--classifier", "svm") == ("uncertain", "")
+    assert answer("--classifier", "svm", "--classifier", "nearest") == ("assigned", "Alius primus")

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -71,6 +72,15 @@ def test_a_fragment_is_judged_by_the_sites_that_it_has():
     trained = train(reference, Settings(classifiers=["svm"]))
     scorer = Run().classifier("svm").restore(trained.classifiers[0].state)
     reads = trained.library.place([sequence[400:650] for sequence in reference.sequences]).reads
+    assert_array_equal(scorer.score(reads).species[:, 0], trained.library.labels)
+
+
+def test_a_species_that_has_only_fragments_is_named_for_a_whole_read():
+    reference = simulate(genera=3, length=600)
+    cut = [each[:300] if "alba" in reference.lineages[i][-1] else each for i, each in enumerate(reference.sequences)]
+    trained = train(replace(reference, sequences=cut), Settings(classifiers=["svm"]))
+    scorer = Run().classifier("svm").restore(trained.classifiers[0].state)
+    reads = trained.library.place(reference.sequences).reads
     assert_array_equal(scorer.score(reads).species[:, 0], trained.library.labels)
 
 

@@ -101,6 +101,12 @@ class Library:
                 f"sites; use --classifier {DEFAULT_CLASSIFIER}, an encoder that needs no columns "
                 "(see `barcode plugins`), or the references of one smaller group"
             )
+        placed = np.bincount(self.haplotype_labels, self.columns.placed)[: self.taxonomy.species]
+        if len(lost := np.flatnonzero(placed == 0)):
+            run.monitor.note(
+                f"{len(lost):,} taxa, such as {self.taxonomy.name(lost[0])}, have no reference in those columns: "
+                "a method that reads sites cannot name them."
+            )
 
     @property
     def copies(self) -> Array:
