@@ -20,7 +20,8 @@ from hard_reads import COPIES, fragment
 
 ENCODERS = "1-hot", "2mer", "2mer-p", "2mer-p-all"
 CNN1, CNN2, ATT, FCGR = "cnn1:2mer-p", "cnn2:2mer-p", "att:2mer-p", "cnn1:fcgr"
-NEAREST, CALIBRATED_FUSION, SVM_FUSION = "nearest", "nearest and networks", "nearest, networks and svm"
+NEAREST, CALIBRATED_FUSION = "nearest", "nearest and networks"
+SVM_FUSIONS = {"nearest+CNN1+SVM": [CNN1], "nearest+CNN1+ATT+SVM": [CNN1, ATT]}
 TABLES = {
     "models": {
         "CNN1": [CNN1],
@@ -32,7 +33,7 @@ TABLES = {
         "CNN1+ATT+FCGR": [CNN1, ATT, FCGR],
         "nearest": [NEAREST],
         "nearest+CNN1+ATT+FCGR": [CALIBRATED_FUSION],
-        "nearest+CNN1+ATT+SVM": [SVM_FUSION],
+        **{name: [name] for name in SVM_FUSIONS},
     },
     "encoders": {f"{model}:{each}": [f"{model}:{each}"] for model in ("cnn1", "cnn2") for each in ENCODERS},
     "svm": {f"svm:{each}": [f"svm:{each}"] for each in ENCODERS[:3]},
@@ -100,8 +101,8 @@ class Trial:
         """The scores of the reads that matched the library, and those of each member."""
         if part == CALIBRATED_FUSION:
             return Panel(self._fusion, self.run).score(self.placement), []
-        if part == SVM_FUSION:
-            settings = replace(self.settings, classifiers=[NEAREST, "svm"], models=[CNN1, ATT])
+        if part in SVM_FUSIONS:
+            settings = replace(self.settings, classifiers=[NEAREST, "svm"], models=SVM_FUSIONS[part])
             return Panel(api.train(self.training, settings, self.run), self.run).score(self.placement), []
         if part in (NEAREST, CNN1, ATT, FCGR):
             fitted = self._fusion.classifiers[part != NEAREST]
