@@ -53,6 +53,15 @@ def test_a_genus_that_has_only_fragments_is_not_outvoted_by_whole_barcodes_of_ot
     assert given == [lineage[GENUS] for lineage in new.lineages]
 
 
+@pytest.mark.parametrize("length", [600, 250])
+def test_a_read_of_an_unnamed_species_gets_the_genus_of_its_reference(length):
+    """Even in the midst of a genus that has named species."""
+    read = mutated(WORLD.sequences[0], 0.04, np.random.default_rng(0))
+    sequences, lineages = [*WORLD.sequences, read[:length]], [*WORLD.lineages, ("Simulata", "Fictidae", "Novus", "")]
+    library = replace(WORLD, ids=[*WORLD.ids, "unnamed"], sequences=sequences, lineages=lineages)
+    assert names(api.train(library), [read], GENUS) == ["Novus"]
+
+
 def test_a_near_hit_in_a_short_slow_stretch_is_no_proof_of_kinship():
     """The first 400 bases differ a little between species, and say nothing of their families."""
     world, random = simulate(families=8, genera=6, species=8, specimens=1, length=300), np.random.default_rng(0)

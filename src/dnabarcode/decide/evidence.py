@@ -15,9 +15,12 @@ from dnabarcode.taxonomy import Taxonomy
 SPECIES_SPAN = 0.025
 
 
-def species_terms(taxonomy: Taxonomy, all_hits: Hits, length: int, absent: Array) -> Terms:
-    """Evidence that the read's species is in the library. `absent` is the species that each probe leaves out, or -1."""
-    partial = all_hits.label >= taxonomy.species
+def species_terms(taxonomy: Taxonomy, all_hits: Hits, length: int, absent: Array, *, unnamed: bool = False) -> Terms:
+    """Evidence that the read's species is in the library. `absent` is the species that each probe leaves out, or -1.
+
+    With `unnamed`, a reference that is named only to a higher rank counts as a species too.
+    """
+    partial = (all_hits.label >= taxonomy.species) & (not unnamed)
     hits = all_hits.only(~partial) if partial.any() else all_hits
     own = hits.nearest_specimens()[:, 0]
     distance, others = own[:, 0], hits.distance[:, 1:, 0]

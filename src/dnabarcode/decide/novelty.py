@@ -73,7 +73,21 @@ class Novelty:
             beyond = np.maximum(distance / max(self.reach, usual_span(taxonomy, rank)) - 1, 0)
             steps[:, rank] = sigmoid(logits(terms, self.ranks[rank]) - OUTSIDER * beyond)
         fitted = np.cumprod(steps * (taxonomy.taxa[label] >= 0), axis=1)
-        return label, capped(fitted, of_likeliest(hits.cautious_distance[:, :, 0], chances), self.limits)
+        related = capped(fitted, of_likeliest(hits.cautious_distance[:, :, 0], chances), self.limits)
+        if len(rows := np.flatnonzero(hits.label[:, 0] >= taxonomy.species)):
+            label[rows], related[rows] = self._beside_unnamed(taxonomy, hits.take(rows), label[rows], related[rows])
+        return label, related
+
+    def _beside_unnamed(self, taxonomy: Taxonomy, hits: Hits, label: Array, related: Array) -> tuple[Array, Array]:
+        """Allow for a read being of the very species of its nearest hit, an "Aus sp.", which no probe ever is."""
+        terms = species_terms(taxonomy, hits, self.length, np.full(len(label), -1), unnamed=True)
+        same = sigmoid(logits(terms, self.species))[:, None]
+        theirs, kin = taxonomy.taxa[hits.label[:, 0]], taxonomy.taxa[label]
+        conflict = ((theirs >= 0) & (theirs != kin)).any(axis=1, keepdims=True)
+        label = np.where((conflict & (same > 0.5))[:, 0], hits.label[:, 0], label)
+        taxa = taxonomy.taxa[label]
+        if_same = np.where(theirs >= 0, taxa == theirs, related * ~conflict)
+        return label, same * if_same + (1 - same) * related * (taxa == kin)
 
 
 def _fit_kinship(library: Library, strangers: Probes) -> tuple[Weights, Sequence[Weights]]:
