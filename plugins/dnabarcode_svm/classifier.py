@@ -42,7 +42,8 @@ class Svm(Classifier):
 
         cost, gamma, machine, support = solve(Problem(distances, data.species, data.copies), self.options, run)
         arrays = machine._asdict() | {"cells": measure.cells, "vectors": measure.values[support]}
-        arrays["donors"] = references.sites[support, : None if encoder.needs_columns else 0]
+        columns = slice(None if encoder.needs_columns else 0)
+        arrays |= {"donors": data.reads.sites[support, columns], "gifts": references.sites[support, columns]}
         return State(
             arrays, {"encoder": self.encoder_name, "cost": cost, "gamma": gamma, "unit": unit, "step": points.step}
         )
@@ -52,6 +53,7 @@ class Svm(Classifier):
         return SvmScorer(
             self.run.encoder(values["encoder"]),
             arrays["donors"],
+            arrays.get("gifts", arrays["donors"]),
             values["step"],
             Distances(arrays["cells"], arrays["vectors"]),
             values["gamma"] / values["unit"],
@@ -80,11 +82,13 @@ class Svm(Classifier):
 class SvmScorer(Scorer):
     encoder: Encoder
     donors: Bases
+    gifts: Bases
     step: float
     distances: Distances
     decay: float
     machine: Machine
 
     def score(self, reads: Reads) -> Scores:
-        distances = self.distances(Points.of(self.encoder, completed(reads, self.donors), self.step).values)
+        reads = completed(reads, self.donors, self.gifts)
+        distances = self.distances(Points.of(self.encoder, reads, self.step).values)
         return Scores.from_dense(self.machine.probabilities(np.exp(-self.decay * distances)))

@@ -16,15 +16,18 @@ def completed_references(references: Reads, species: Array) -> Reads:
     whole = known >= WHOLE * np.quantile(known, 0.95)
     fragments, sites = np.flatnonzero(~np.isin(species, species[whole]) & (known > 0)), references.sites.copy()
     if len(fragments):
-        sites[fragments] = completed(references.take(fragments), sites[whole]).sites
+        sites[fragments] = completed(references.take(fragments), sites[whole], sites[whole]).sites
     return replace(references, sites=sites)
 
 
-def completed(reads: Reads, donors: Bases) -> Reads:
-    """Each read with its missing sites taken from the donor that is most like it elsewhere."""
+def completed(reads: Reads, donors: Bases, gifts: Bases) -> Reads:
+    """Each read with its missing sites taken from the donor that is most like it elsewhere.
+
+    `gifts` are the donors as they were filled in themselves. Only the sites that they really have decide among them.
+    """
     if not donors.size:
         return reads
-    theirs = donors[_likest(reads.sites, donors)]
+    theirs = gifts[_likest(reads.sites, donors)]
     return replace(reads, sites=np.where(reads.sites == MISSING, theirs, reads.sites))
 
 

@@ -77,12 +77,12 @@ def test_a_run_of_gaps_is_one_indel(length):
 
 
 @given(st.integers(0, 1000), st.integers(45, 155), st.integers(210, 400))
-def test_a_gap_too_long_for_the_band_is_one_column(seed, start, length):
+def test_a_gap_too_long_for_the_band_is_missing_data(seed, start, length):
     whole = random_dna(length + 200, seed)
     gapped = whole[:start] + whole[start + length :]
     for read, reference in ((gapped, whole), (whole, gapped)):
         counts, positions = aligned(read, reference, align_across)
-        assert counts[[a.MATCHES, a.MISMATCHES, a.INDELS, a.GAPS, a.CLIPPED]].tolist() == [200, 0, 1, 1, 0]
+        assert counts[[a.MATCHES, a.MISMATCHES, a.INDELS, a.GAPS, a.CLIPPED]].tolist() == [200, 0, 0, 0, 0]
         assert "".join(reference[j] for j in positions if j >= 0) == gapped
         assert not a.retrace(counts[a.PATH :], positions)
 

@@ -151,3 +151,11 @@ def test_a_library_without_meaningful_columns_is_refused():
     with pytest.raises(api.BarcodeError, match=r"only \d+% of the references align.*--classifier nearest"):
         api.train(unrelated, api.Settings(classifiers=["centroid"]), RUN)
     assert api.train(unrelated, run=RUN).library.columns is None
+
+
+def test_an_unread_middle_is_missing_data_in_the_columns():
+    reference = simulate(length=600)
+    whole = reference.sequences[0]
+    sites = api.Library.build(reference, api.Run()).place([whole[:200] + whole[450:], whole]).reads.sites
+    assert np.flatnonzero(sites[0] == api.MISSING).size == 250
+    assert (sites[0] == sites[1]).sum() == 350

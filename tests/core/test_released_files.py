@@ -11,7 +11,9 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 NUMBERS = ("confidence", "best_species_probability")
 
 
-@pytest.mark.parametrize("name", ["nearest", "nearest-contrast", "nearest-profiles", "blog", "svm", "ensemble"])
+@pytest.mark.parametrize(
+    "name", ["nearest", "nearest-contrast", "nearest-profiles", "blog", "svm", "ensemble", "fusion-limits"]
+)
 def test_format_1(barcode, name):
     folder = FIXTURES / "format1"
     rows = barcode("classify", folder / "reads.fasta", "--db", folder / f"{name}.barcode").rows

@@ -75,13 +75,17 @@ def test_a_fragment_is_judged_by_the_sites_that_it_has():
     assert_array_equal(scorer.score(reads).species[:, 0], trained.library.labels)
 
 
-def test_a_species_that_has_only_fragments_is_named_for_a_whole_read():
+def test_a_species_that_has_only_fragments_is_named_for_its_own_reads_and_no_others():
     reference = simulate(genera=3, length=600)
     cut = [each[:300] if "alba" in reference.lineages[i][-1] else each for i, each in enumerate(reference.sequences)]
     trained = train(replace(reference, sequences=cut), Settings(classifiers=["svm"]))
     scorer = Run().classifier("svm").restore(trained.classifiers[0].state)
     reads = trained.library.place(reference.sequences).reads
     assert_array_equal(scorer.score(reads).species[:, 0], trained.library.labels)
+
+    whole = [i for i, each in enumerate(cut) if len(each) == 600]
+    tails = trained.library.place([cut[i][320:] for i in whole]).reads
+    assert_array_equal(scorer.score(tails).species[:, 0], trained.library.labels[whole])
 
 
 def test_evaluates_from_the_command_line(barcode, example, tmp_path):

@@ -15,6 +15,8 @@ from dnabarcode.taxonomy import Taxonomy
 
 FEW = 2
 """A rank that adds fewer taxa than this to the rank above, by their effective numbers, gets a limit."""
+SLACK, WIDEST = 1.1, 0.22
+"""A limit lies just beyond the mean of the library's spread and the rank's usual span, which is a class's at most."""
 SATURATED = 0.27
 """Barcodes of different phyla lie about this far apart. Each rank up, a limit moves a third of the way there."""
 
@@ -26,8 +28,10 @@ def fit_limits(taxonomy: Taxonomy, strangers: Probes) -> list[float | None]:
     limits: list[float | None] = [None] * len(added)
     below = 0.0
     for rank in np.flatnonzero(added < FEW)[::-1].tolist():
-        own = 1.1 * (_spread(taxonomy, strangers, rank) + min(usual_span(taxonomy, rank), 0.22)) / 2
-        limits[rank] = below = max(own, below + max(SATURATED - below, 0) / 3) if below else own
+        limit = SLACK * (_spread(taxonomy, strangers, rank) + min(usual_span(taxonomy, rank), WIDEST)) / 2
+        if below:
+            limit = max(limit, below + max(SATURATED - below, 0) / 3)
+        limits[rank] = below = limit
     return limits
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
-from dnabarcode.place.alignment import CLIP, CLIPPED, GAPS, INDELS, SCORE, Workspace, align, lose_path, pair_score
+from dnabarcode.place.alignment import CLIP, CLIPPED, SCORE, Workspace, align, lose_path, pair_score
 from dnabarcode.sequences import MISSING
 
 LEAST_GAIN = 60
@@ -13,7 +13,7 @@ LEAST_GAIN = 60
 
 @kernel
 def align_across(read: Bases, reference: Bases, space: Workspace, counts: Array) -> None:
-    """As `align`. But if it clips a piece that fits on a far diagonal, the gap counts as a single column."""
+    """As `align`. But if it clips a piece that fits on a far diagonal, the gap is taken for missing data."""
     near, far = align(read, reference, space, counts)
     if near != far and counts[CLIPPED] > 0:
         one, other = _best_cut(read, reference, near, far), _best_cut(read, reference, far, near)
@@ -44,7 +44,10 @@ def _score(read: Bases, i: int, base: int) -> int:
 
 @kernel
 def _bridge(read: Bases, reference: Bases, cut: int, shift: int, space: Workspace, counts: Array) -> bool:
-    """Align to the reference with the gap closed: less its own bases there, or with missing data for the read's."""
+    """Align to the reference with the gap closed: less its own bases there, or with missing data for the read's.
+
+    Overwrites the alignment, and says whether the new one is worth keeping.
+    """
     closed = np.empty(len(reference) - shift, np.uint8)
     for j in range(len(closed)):
         closed[j] = reference[j] if j < cut else MISSING if j < cut - shift else reference[j + shift]
@@ -54,7 +57,5 @@ def _bridge(read: Bases, reference: Bases, cut: int, shift: int, space: Workspac
         if positions[i] >= cut:
             positions[i] = positions[i] + shift if positions[i] >= cut - shift else -1
     counts[SCORE] += CLIP
-    counts[INDELS] += 1
-    counts[GAPS] += 1
     lose_path(counts)
     return bool(counts[SCORE] > score + LEAST_GAIN)

@@ -19,6 +19,8 @@ PANEL = 48
 """How many haplotypes compete to be the backbone."""
 RELAYS = 2
 """How many times haplotypes too far from the backbone try their placed neighbours."""
+UNREAD = 100
+"""A run of this many gaps is taken for a stretch that was never read."""
 LEAST_COVER = 0.1
 """End columns covered by a smaller share of the haplotypes are dropped."""
 
@@ -198,7 +200,7 @@ def _inherit(positions: Array, guide: Array, columns: Array) -> None:
 
 
 def paint(sequences: Sequences, columns: Array, width: int) -> Bases:
-    """`[sequence, column]`, from the column of each base: gaps inside a sequence, missing data beyond its ends."""
+    """`[sequence, column]`, from the column of each base: short gaps inside a sequence, and else missing data."""
     sites = np.full((len(sequences), width), MISSING, np.uint8)
     _paint(sequences.bases, sequences.offsets, columns, sites)
     return sites
@@ -211,5 +213,5 @@ def _paint(bases: Bases, offsets: Array, columns: Array, sites: Bases) -> None:
         for i in range(offsets[number], offsets[number + 1]):
             if columns[i] >= 0:
                 for skipped in range(previous + 1, columns[i]):
-                    sites[number, skipped] = GAP
+                    sites[number, skipped] = GAP if columns[i] - previous <= UNREAD else MISSING
                 sites[number, columns[i]], previous = bases[i], columns[i]

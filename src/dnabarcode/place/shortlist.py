@@ -106,15 +106,30 @@ def _best_groups(
                 least = int(min(merits[-1], merits[0] * LEAST_COVER))
             if count > densities[-1] * lengths[group] and lengths[group] < words:
                 _enter(fragments, densities, np.int64(group), count / lengths[group])
-    place = GROUPS
-    for i, group in enumerate(fragments):
-        entered = False
-        for other in groups[:place]:
-            entered |= other == group
-        if not entered and densities[i] * min(words, lengths[groups[0]]) > merits[0]:
-            place -= 1
-            groups[place] = group
-    return groups, merits[0]
+    for i in range(FRAGMENTS):
+        if densities[i] * min(words, lengths[groups[0]]) <= merits[0]:
+            fragments[i] = -1
+    return _admit(fragments, groups), merits[0]
+
+
+@kernel
+def _admit(fragments: Array, groups: Array) -> Array:
+    """The groups, in their order, with the last of them replaced by any fragments that they lack."""
+    for fragment in fragments:
+        if fragment >= 0 and not _among(fragment, groups):
+            place = len(groups) - 1
+            while _among(groups[place], fragments):
+                place -= 1
+            groups[place] = fragment
+    return groups
+
+
+@kernel
+def _among(group: int, groups: Array) -> bool:
+    found = False
+    for other in groups:
+        found |= other == group >= 0
+    return found
 
 
 @kernel

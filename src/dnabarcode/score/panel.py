@@ -68,11 +68,10 @@ class Panel:
 
     def member_scores(self, placement: Placement) -> dict[str, list[Scores]]:
         """The scores of each member of each ensemble, by model."""
-        if not len(rows := np.flatnonzero(placement.matched)):
-            return {}
-        reads, blank = placement.reads.take(rows), Scores.empty(len(placement.reads))
+        blank = Scores.empty(len(placement.reads))
         return {
             model: [blank.put(rows, member) for member in members]
             for judge in self.judges
-            for model, members in judge.scorer.member_scores(reads).items()
+            if len(rows := np.flatnonzero(judge.competent(placement)))
+            for model, members in judge.scorer.member_scores(placement.reads.take(rows)).items()
         }
