@@ -1,4 +1,4 @@
-"""The higher taxa named for reads of absent species, where a library is narrow or the reads are short.
+"""The higher taxa named for reads of absent species, where a library is narrow or the reads are short or off target.
 
 narrow_libraries.py REFERENCE...
 """
@@ -6,6 +6,7 @@ narrow_libraries.py REFERENCE...
 import argparse
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,8 @@ LIBRARIES = 20
 SPECIES = range(10, 200)
 """The sizes of the taxa that are made into libraries."""
 WINDOW = 100
+END, WHOLE = 0.45, 50
+"""For reads on tails: the share of a barcode that each end holds, and one species in how many keeps both."""
 
 
 def calls(trained: api.Trained, reads: Sequence[bytes]) -> list[api.Call]:
@@ -45,12 +48,23 @@ def calibration(reference: api.Reference) -> Iterator[tuple[int, float, float]]:
     library, novel = folds(reference)[0]
     trained = api.train(library)
     for start in range(0, trained.library.usual_length - WINDOW, WINDOW // 2):
-        pairs = zip(
-            calls(trained, [read[start : start + WINDOW] for read in novel.sequences]), novel.lineages, strict=True
-        )
-        named = [(call, truth) for call, truth in pairs if 0 < call.depth < len(truth)]
-        right = [call.lineage[: call.depth] == truth[: call.depth] for call, truth in named]
-        yield start, np.mean([call.confidence for call, _ in named]), np.mean(right)
+        yield start, *judged(calls(trained, [read[start : start + WINDOW] for read in novel.sequences]), novel)
+
+
+def on_tails(reference: api.Reference) -> tuple[float, float]:
+    """As above, for the last part of absent species' barcodes, where nearly all references have only the first."""
+    library, novel = folds(reference)[0]
+    whole = set(sorted(set(library.lineages))[::WHOLE])
+    pairs = zip(library.sequences, library.lineages, strict=True)
+    cut = [each if lineage in whole else each[: int(END * len(each))] for each, lineage in pairs]
+    trained = api.train(replace(library, sequences=cut))
+    return judged(calls(trained, [read[-int(END * len(read)) :] for read in novel.sequences]), novel)
+
+
+def judged(given: Sequence[api.Call], novel: api.Reference) -> tuple[float, float]:
+    named = [(call, truth) for call, truth in zip(given, novel.lineages, strict=True) if 0 < call.depth < len(truth)]
+    right = [call.lineage[: call.depth] == truth[: call.depth] for call, truth in named]
+    return np.mean([call.confidence for call, _ in named]), np.mean(right)
 
 
 if __name__ == "__main__":
@@ -65,3 +79,4 @@ if __name__ == "__main__":
                 print(f"  one {reference.ranks[depth - 1]}, {len(shares)} times: own {own:.0%}, sisters {sisters:.0%}")
         for start, confidence, right in calibration(reference):
             print(f"  bases {start + 1} to {start + WINDOW}: confidence {confidence:.0%}, right {right:.0%}")
+        print("  on tails: confidence {:.0%}, right {:.0%}".format(*on_tails(reference)))

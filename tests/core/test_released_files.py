@@ -12,7 +12,8 @@ NUMBERS = ("confidence", "best_species_probability")
 
 
 @pytest.mark.parametrize(
-    "name", ["nearest", "nearest-contrast", "nearest-profiles", "blog", "svm", "ensemble", "fusion-limits"]
+    "name",
+    ["nearest", "nearest-contrast", "nearest-profiles", "nearest-tails", "blog", "svm", "ensemble", "fusion-limits"],
 )
 def test_format_1(barcode, name):
     folder = FIXTURES / "format1"

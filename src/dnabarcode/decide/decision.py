@@ -27,7 +27,7 @@ STATUSES: tuple[Status, ...] = ("assigned", "ambiguous", "novel", "uncertain")
 def decide(library: Library, novelty: Novelty, placement: Placement, scores: Scores, policy: Policy) -> list[Call]:
     taxonomy, hits = library.taxonomy, placement.hits
     scores, tied = _share_ties(taxonomy, hits, scores)
-    known = novelty.known(taxonomy, hits, policy.novel_prior)
+    known = novelty.known(library, hits, policy.novel_prior)
     chances = scores.probability * known[:, None]
     relatives = novelty.relatives(library, placement)
     label, confidences, depth = _likeliest_lineage(taxonomy, Scores(scores.species, chances), *relatives, policy)

@@ -183,6 +183,13 @@ class Library:
         hits = Hits(label, self.sizes[label], support, found, path, copies, *counts)
         return reverse, hits.ranked(*found.shape[1:])
 
+    def search_among(self, numbers: Array, references: Sequences) -> Hits:
+        """The hits of sequences from the library itself, were the numbered haplotypes its only ones."""
+        haplotypes, labels = self.haplotypes.take(numbers), self.haplotype_labels[numbers]
+        index = build_index(haplotypes, labels, self.copies[numbers])
+        part = replace(self, haplotypes=haplotypes, haplotype_labels=labels, index=index)
+        return part.search(references, np.zeros_like(references.bases))[1]
+
     def neighbours(self, references: Sequences, run: Run) -> Hits:
         """The hits of many sequences from the library itself, with room to leave each one or its species out."""
 
