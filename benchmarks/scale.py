@@ -10,7 +10,7 @@ import csv
 import re
 from pathlib import Path
 
-from timing import BARCODE, make_library, sintax, timed
+from timing import BARCODE, Cost, make_library, sintax, timed
 
 
 def top1(guesses: dict[str, str], folder: Path) -> float:
@@ -19,13 +19,19 @@ def top1(guesses: dict[str, str], folder: Path) -> float:
     return 100 * sum(guesses.get(row["id"], "").replace(" ", "_") == row["species"] for row in known) / len(known)
 
 
+def classify(reads: Path, db: Path, out: Path) -> Cost:
+    """The quickest of seven runs: the time for each read is a small difference between two noisy figures."""
+    runs = (timed(BARCODE, "classify", reads, "--db", db, "-o", out) for _ in range(7))
+    return min(runs, key=lambda cost: cost.seconds)
+
+
 def measure_barcode(folder: Path) -> None:
     db, out, queries = folder / "db.barcode", folder / "out.tsv", folder / "queries.fasta"
     print("  train:", timed(BARCODE, "train", folder / "reference.fasta", "-o", db), flush=True)
     print(f"  trained file: {db.stat().st_size / 1e6:,.0f} MB")
     (one := folder / "one.fasta").write_text("\n".join(queries.read_text().splitlines()[:2]))
-    print("  classify, one read:", start := timed(BARCODE, "classify", one, "--db", db, "-o", out))
-    print("  classify, all queries:", cost := timed(BARCODE, "classify", queries, "--db", db, "-o", out))
+    print("  classify, one read:", start := classify(one, db, out))
+    print("  classify, all queries:", cost := classify(queries, db, out))
     with out.open() as file:
         guesses = {row["id"]: row["best_species"] for row in csv.DictReader(file, delimiter="\t")}
     print(f"  {1000 * (cost.seconds - start.seconds) / len(guesses):.3f} ms a read; top1 {top1(guesses, folder):.2f}")
