@@ -15,6 +15,11 @@ def batched_rows(count: int, size: int) -> list[Array]:
     return np.split(np.arange(count), range(size, count, size))
 
 
+def thinned(rows: Array, most: int) -> Array:
+    """Evenly spaced rows, no more than `most`."""
+    return rows[:: 1 + len(rows) // most]
+
+
 def nest(prefix: str, arrays: Arrays) -> Arrays:
     """Put `arrays` under `prefix`, so that several sets can share one flat dictionary."""
     return {f"{prefix}/{name}": array for name, array in arrays.items()}

@@ -51,5 +51,9 @@ class Sequences:
     def lengths(self) -> Array:
         return np.diff(self.offsets)
 
+    def lengths_of(self, indices: Array) -> Array:
+        """The lengths of some, without the cost of all the others. That of the index -1 is negative."""
+        return np.asarray(self.offsets[indices + 1] - self.offsets[indices])
+
     def take(self, indices: Array) -> Self:
         return self.of([self[index].tobytes() for index in indices])

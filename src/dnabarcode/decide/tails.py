@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dnabarcode.arrays import Array
+from dnabarcode.arrays import Array, thinned
 from dnabarcode.decide.kinship import usual_span
 from dnabarcode.decide.measures import scaled, slow_distance
 from dnabarcode.place.library import Library
@@ -30,8 +30,8 @@ def fit_tails(library: Library, strangers: Probes) -> list[Weights]:
     long = long[np.unique(library.haplotype_labels[long], return_index=True)[1]]
     if not 0 < len(long) < COMMON * len(library.taxonomy.lineages) or not len(strangers.weight):
         return []
-    probes = strangers.take(_spaced(np.arange(len(strangers.weight))))
-    hits = library.search_among(_spaced(long), probes.sequences)
+    probes = strangers.take(thinned(np.arange(len(strangers.weight)), MOST))
+    hits = library.search_among(thinned(long, MOST), probes.sequences)
     hits = hits.only(hits.label != probes.species[:, None])
     found, truth = library.taxonomy.taxa[hits.label[:, 0]], library.taxonomy.taxa[probes.species]
     weight = (found >= 0) * (probes.weight / probes.weight.mean())[:, None]
@@ -44,7 +44,7 @@ def fit_tails(library: Library, strangers: Probes) -> list[Weights]:
 def on_tails(library: Library, hits: Hits) -> Array:
     """Whether each read's good hits are all long enough to hold most of it beside the usual barcode."""
     overlap = hits.overlap.max(axis=(1, 2), keepdims=True)
-    lengths = library.haplotypes.offsets[hits.haplotype + 1] - library.haplotypes.offsets[hits.haplotype]
+    lengths = library.haplotypes.lengths_of(hits.haplotype)
     long = lengths >= np.maximum(LONG * library.usual_length, library.usual_length + overlap / 2)
     return np.asarray((long | (2 * hits.overlap < overlap)).all(axis=(1, 2)))
 
@@ -64,7 +64,3 @@ def _terms(library: Library, hits: Hits, rank: int, slots: Array) -> Terms:
         "slow distance": Term(scaled(3 * slow_distance(hits)[rows, slots]) - distance, 0, 1),
         "short": Term(np.log(np.maximum(library.usual_length / hits.span[rows, slots, 0], 1)), -0.5, 1),
     }
-
-
-def _spaced(rows: Array) -> Array:
-    return rows[:: 1 + len(rows) // MOST]

@@ -147,7 +147,7 @@ def _follow(reads: Sequences, guides: Array, haplotypes: Sequences, columns: Arr
     theirs = np.full(len(reads.bases), NOWHERE, np.int32)
     counts = np.zeros((len(reads), COUNTS), np.int32)
     guides = np.ascontiguousarray(guides, np.int64)
-    longest = (haplotypes.offsets[guides + 1] - haplotypes.offsets[guides]).max(initial=0)
+    longest = haplotypes.lengths_of(guides).max(initial=0)
     space = workspace(reads.lengths.max(initial=0), longest)
     _follow_all(
         reads.bases, reads.offsets, guides, haplotypes.bases, haplotypes.offsets, columns, space, theirs, counts

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dnabarcode.arrays import Array
+from dnabarcode.arrays import Array, thinned
 from dnabarcode.place.library import Library
 from dnabarcode.place.probes import Probes
 from dnabarcode.place.reads import Contrast, Hits
@@ -50,5 +50,5 @@ def _lacking(taxonomy: Taxonomy, strangers: Probes, rank: int) -> tuple[Array, A
     taxa = taxonomy.taxa[: taxonomy.species, rank].max() + 1
     lacking = strangers.weight.sum() / (taxa + 2) - strangers.weight[(own == 1) & (own < above)].sum()
     rows = np.flatnonzero((own > 1) & (own < above) & (lacking > 0))
-    rows = rows[:: 1 + len(rows) // MOST]
+    rows = thinned(rows, MOST)
     return rows, strangers.weight[rows] * lacking / max(strangers.weight[rows].sum(), 1e-9)

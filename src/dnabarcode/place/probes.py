@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from dnabarcode.arrays import Array, Bases, batched_rows
+from dnabarcode.arrays import Array, Bases, batched_rows, thinned
 from dnabarcode.place.library import BATCH, Library
 from dnabarcode.place.reads import Contrast, Hits
 from dnabarcode.run.run import Run
@@ -46,7 +46,7 @@ def make_probes(library: Library, run: Run) -> Probes:
     cut = np.arange(0, len(own), 4)
     sequences = [library.haplotypes[number] for number in own]
     sequences += [fragment(sequences[row], random) for row in cut]
-    imagined = np.arange(len(sequences))[:: 1 + len(sequences) // 1000]
+    imagined = thinned(np.arange(len(sequences)), 1000)
     variants = [_variant(sequences[row], random) for row in imagined]
     own, weight = np.append(own, own[cut]), np.append(weight, FRAGMENT_WEIGHT * weight[cut])
     species = library.haplotype_labels[own]

@@ -64,7 +64,7 @@ def spanned(reads: Sequences, hits: Hits, haplotypes: Sequences, genera: Array) 
     """
     haplotype = hits.haplotype[:, :, 0]
     start = hits.path[:, :, 0, 0] - hits.path[:, :, 0, 1]
-    stop = start + haplotypes.offsets[haplotype + 1] - haplotypes.offsets[haplotype]
+    stop = start + haplotypes.lengths_of(haplotype)
     spans = np.stack([start, stop], axis=2).clip(0, reads.lengths[:, None, None])
     return _pooled(spans, genera[hits.label])
 
