@@ -4,7 +4,7 @@ narrow_libraries.py REFERENCE...
 """
 
 import argparse
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,8 +18,8 @@ LIBRARIES = 20
 SPECIES = range(10, 200)
 """The sizes of the taxa that are made into libraries."""
 WINDOW = 100
-END, WHOLE = 0.45, 50
-"""For reads on tails: the share of a barcode that each end holds, and one species in how many keeps both."""
+END, COVERING = 0.45, 20
+"""The share of a barcode that each end holds, and one species in how many has the last."""
 
 
 def calls(trained: api.Trained, reads: Sequence[bytes]) -> list[api.Call]:
@@ -43,28 +43,39 @@ def claimed(reference: api.Reference, depth: int) -> Iterator[tuple[float, float
             yield tuple(np.mean([call.depth >= depth for call in calls(trained, some)]) for some in reads)
 
 
-def calibration(reference: api.Reference) -> Iterator[tuple[int, float, float]]:
-    """For windows of absent species that are named above species: the start, the mean confidence, the share right."""
+def calibration(reference: api.Reference) -> Iterator[tuple[int, str]]:
+    """The start of each window, and how the calls fare for that window of absent species."""
     library, novel = folds(reference)[0]
     trained = api.train(library)
     for start in range(0, trained.library.usual_length - WINDOW, WINDOW // 2):
-        yield start, *judged(calls(trained, [read[start : start + WINDOW] for read in novel.sequences]), novel)
+        yield start, judged(calls(trained, [read[start : start + WINDOW] for read in novel.sequences]), novel.lineages)
 
 
-def on_tails(reference: api.Reference) -> tuple[float, float]:
-    """As above, for the last part of absent species' barcodes, where nearly all references have only the first."""
+def thinly_covered(reference: api.Reference, start: float) -> list[str]:
+    """For the last part of barcodes, where most species have only the first, and the rest begin at `start`.
+
+    The reads are of absent species, and one specimen held out of each species that has two.
+    """
     library, novel = folds(reference)[0]
-    whole = set(sorted(set(library.lineages))[::WHOLE])
+    last = {lineage: specimen for specimen, lineage in enumerate(library.lineages)}
+    held = [last[lineage] for lineage, count in Counter(library.lineages).items() if count > 1 and lineage[-1]]
+    tests = library.take(held), novel.take(range(0, len(novel), 4))
+    library, covering = library.take(np.delete(np.arange(len(library)), held)), set(sorted(last)[::COVERING])
     pairs = zip(library.sequences, library.lineages, strict=True)
-    cut = [each if lineage in whole else each[: int(END * len(each))] for each, lineage in pairs]
-    trained = api.train(replace(library, sequences=cut))
-    return judged(calls(trained, [read[-int(END * len(read)) :] for read in novel.sequences]), novel)
+    cut = [each[int(start * len(each)) :] if of in covering else each[: int(END * len(each))] for each, of in pairs]
+    reads = [read[int((1 - END) * len(read)) :] for test in tests for read in test.sequences]
+    given = calls(api.train(replace(library, sequences=cut)), reads)
+    return [judged(given, [*tests[0].lineages, *tests[1].lineages], species=species) for species in (True, False)]
 
 
-def judged(given: Sequence[api.Call], novel: api.Reference) -> tuple[float, float]:
-    named = [(call, truth) for call, truth in zip(given, novel.lineages, strict=True) if 0 < call.depth < len(truth)]
-    right = [call.lineage[: call.depth] == truth[: call.depth] for call, truth in named]
-    return np.mean([call.confidence for call, _ in named]), np.mean(right)
+def judged(given: Sequence[api.Call], lineages: Sequence[tuple[str, ...]], *, species: bool = False) -> str:
+    """Of the calls to species, or else of those above."""
+    pairs = zip(given, lineages, strict=True)
+    named = [(call, truth) for call, truth in pairs if call.depth and (call.depth == len(truth)) == species]
+    if not named:
+        return "no calls"
+    right = np.mean([call.lineage[: call.depth] == truth[: call.depth] for call, truth in named])
+    return f"{len(named)} calls, confidence {np.mean([call.confidence for call, _ in named]):.0%}, right {right:.0%}"
 
 
 if __name__ == "__main__":
@@ -77,6 +88,7 @@ if __name__ == "__main__":
             if shares := list(claimed(reference, depth)):
                 own, sisters = np.mean(shares, axis=0)
                 print(f"  one {reference.ranks[depth - 1]}, {len(shares)} times: own {own:.0%}, sisters {sisters:.0%}")
-        for start, confidence, right in calibration(reference):
-            print(f"  bases {start + 1} to {start + WINDOW}: confidence {confidence:.0%}, right {right:.0%}")
-        print("  on tails: confidence {:.0%}, right {:.0%}".format(*on_tails(reference)))
+        for start, figures in calibration(reference):
+            print(f"  bases {start + 1} to {start + WINDOW}: {figures}")
+        for kind, begins in (("tails", 0), ("a second marker", 1 - END)):
+            print("  {}: species, {}; above, {}".format(kind, *thinly_covered(reference, begins)))

@@ -77,6 +77,19 @@ class Taxonomy:
         columns = (np.bincount(taxa[: self.species], minlength=taxa.max() + 2)[taxa] for taxa in self.taxa.T)
         return np.column_stack(list(columns))
 
+    def members(self, labels: Array, rank: int) -> Array:
+        """`[label, 2]`: the range of the species in each label's taxon, which lie side by side."""
+        own = self.taxa[labels, rank]
+        return np.searchsorted(self.taxa[: self.species, rank], np.column_stack([own, own + 1]))
+
+    def kin(self, labels: Array, least: int) -> Array:
+        """`[label, 2]`: the range of species in the smallest taxon that has over `least`, or else of them all."""
+        kin = np.tile([0, self.species], (len(labels), 1))
+        for rank in range(len(self.ranks)):
+            rich = self.richness[labels, rank] > least
+            kin[rich] = self.members(labels[rich], rank)
+        return kin
+
     @cached_property
     def splitting(self) -> Array:
         """`splitting[label, rank]`: how many taxa of the next rank down there are in `taxa[label, rank]`."""

@@ -37,6 +37,12 @@ def call(barcode, tmp_path):
     return call
 
 
+def stranger(example, seed):
+    """A barcode of the example's marker, far from any of its references."""
+    barcode = read_fasta(example / "reference.fasta")[0][1]
+    return mutated(barcode.encode(), 0.2, np.random.default_rng(seed)).decode()
+
+
 def test_the_example_reads(barcode, example, db):
     rows = barcode("classify", example / "reads.fasta", "--db", db).rows
     assert [(row["id"].partition(";")[0], row["status"], row["taxon"], row["strand"]) for row in rows] == [
@@ -134,7 +140,7 @@ def test_a_reference_known_only_to_genus_names_its_genus(call, example):
 
 def test_a_new_species_is_surer_of_a_genus_that_surrounds_it(call, example):
     """The read differs from both species at 24 sites. They differ from each other at 24, or at 2."""
-    read, confidences = random_dna(400, 3), []
+    read, confidences = stranger(example, 3), []
     sites = np.random.default_rng(0).permutation(400).tolist()
     for shift in (12, 1):
         pair = [
@@ -150,7 +156,7 @@ def test_a_new_species_is_surer_of_a_genus_that_surrounds_it(call, example):
 @pytest.mark.parametrize("varied", ["alba", "nigra"])
 def test_a_tie_leans_to_the_species_that_has_each_base_somewhere(call, example, varied):
     """Every reference is two sites from the read, but only one species lacks the same two bases throughout."""
-    read, references = random_dna(400, 4), read_fasta(example / "reference.fasta")
+    read, references = stranger(example, 4), read_fasta(example / "reference.fasta")
     for name in ("alba", "nigra"):
         sites = ({20, 60}, {100, 140}) if name == varied else ({200, 240}, {200, 240})
         references += [(f"{name};tax=o:Simulata,f:Fictidae,g:Solus,s:Solus_{name};", changed(read, s)) for s in sites]
@@ -162,7 +168,7 @@ def test_a_tie_leans_to_the_species_that_has_each_base_somewhere(call, example, 
 @pytest.mark.parametrize(("sharing", "other"), [("Solus", "Alter"), ("Alter", "Solus")])
 def test_a_new_species_goes_to_the_genus_whose_own_bases_it_has(call, example, sharing, other):
     """Both genera are 24 sites from the read. At 12 sites, one has its base and every other genus lacks it."""
-    read, sites = random_dna(400, 5), np.random.default_rng(0).permutation(400).tolist()
+    read, sites = stranger(example, 5), np.random.default_rng(0).permutation(400).tolist()
     genera = {sharing: sites[12:36], other: sites[:12] + sites[36:48]}
     genera |= {name: sites[:12] + sites[start : start + 20] for name, start in (("Tertius", 50), ("Quartus", 70))}
     library = [(f"{g};tax=o:Simulata,f:Solidae,g:{g},s:{g}_alba;", changed(read, s)) for g, s in genera.items()]

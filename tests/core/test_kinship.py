@@ -70,14 +70,3 @@ def test_a_near_hit_in_a_short_slow_stretch_is_no_proof_of_kinship():
     trained = api.train(world.take(i for i in range(len(world)) if i % 8))
     assert np.mean([bool(name) for name in names(trained, [each[:60] for each in slow[::8]], FAMILY)]) < 0.15
     assert names(trained, world.sequences[::8], FAMILY) == [lineage[FAMILY] for lineage in world.lineages[::8]]
-
-
-def test_a_read_on_the_tails_of_a_few_long_references_gets_their_genus_only_if_it_is_of_it():
-    """The other references end before the reads begin."""
-    long = sorted(set(WORLD.lineages))[::12]
-    cut = [each if WORLD.lineages[i] in long else each[:250] for i, each in enumerate(WORLD.sequences)]
-    trained = api.train(replace(WORLD, sequences=cut))
-    given = names(trained, [each[-300:] for each in WORLD.sequences], GENUS)
-    genera = [lineage[GENUS] for lineage in WORLD.lineages]
-    assert all(name in ("", genus) for name, genus in zip(given, genera, strict=True))
-    assert set(given) == {"", *(lineage[GENUS] for lineage in long)}

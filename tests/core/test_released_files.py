@@ -11,10 +11,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 NUMBERS = ("confidence", "best_species_probability")
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["nearest", "nearest-contrast", "nearest-profiles", "nearest-tails", "blog", "svm", "ensemble", "fusion-limits"],
-)
+@pytest.mark.parametrize("name", sorted(path.stem for path in (FIXTURES / "format1").glob("*.barcode")))
 def test_format_1(barcode, name):
     folder = FIXTURES / "format1"
     rows = barcode("classify", folder / "reads.fasta", "--db", folder / f"{name}.barcode").rows

@@ -27,16 +27,19 @@ STATUSES: tuple[Status, ...] = ("assigned", "ambiguous", "novel", "uncertain")
 def decide(library: Library, novelty: Novelty, placement: Placement, scores: Scores, policy: Policy) -> list[Call]:
     taxonomy, hits = library.taxonomy, placement.hits
     scores, tied = _share_ties(taxonomy, hits, scores)
-    known = novelty.known(library, hits, policy.novel_prior)
+    on_tails = novelty.on_tails(library, placement)
+    known = novelty.known(library, hits, on_tails, policy.novel_prior)
     chances = scores.probability * known[:, None]
-    relatives = novelty.relatives(library, placement)
+    relatives = novelty.relatives(library, placement, on_tails)
     label, confidences, depth = _likeliest_lineage(taxonomy, Scores(scores.species, chances), *relatives, policy)
 
     rivals = scores.probability[:, 1:] > CANDIDATE * scores.probability[:, :1]
     rivals |= (scores.species[:, 1:, None] == np.where(tied, hits.label, -2)[:, None, :]).any(axis=2)
     fitting = (scores.probability[:, 1:] * rivals).sum(axis=1) + scores.probability[:, 0] >= 0.5
     present = (known >= 0.5) | ((hits.differences[:, 0, 0] == 0) & (hits.label[:, 0] < taxonomy.species))
-    status = np.select([depth == len(taxonomy.ranks), present & rivals.any(axis=1) & fitting, ~present], [0, 1, 2], 3)
+    # Under the ceiling, a read's species may well be in the library, with references for another stretch.
+    novel = ~present & ~(on_tails & bool(novelty.tail_species))
+    status = np.select([depth == len(taxonomy.ranks), present & rivals.any(axis=1) & fitting, novel], [0, 1, 2], 3)
 
     columns = (
         *(status, label, confidences, depth, scores.species[:, 0], chances[:, 0]),

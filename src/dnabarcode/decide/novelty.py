@@ -10,7 +10,7 @@ from dnabarcode.arrays import Array
 from dnabarcode.decide.ceilings import capped, fit_limits
 from dnabarcode.decide.evidence import species_terms
 from dnabarcode.decide.kinship import Kinship, of_likeliest, usual_span
-from dnabarcode.decide.tails import fit_tails, on_tails, tail_ceilings
+from dnabarcode.decide.tails import fit_rank_ceilings, fit_species_ceiling, rank_ceilings, species_ceiling
 from dnabarcode.place.library import Library, Placement
 from dnabarcode.place.outsiders import with_outsiders
 from dnabarcode.place.probes import Probes
@@ -40,7 +40,9 @@ class Novelty:
     limits: Sequence[float | None] = ()
     """For each rank above the lowest, the distance at which its ceiling is a half, if it has one."""
     tails: Sequence[Weights] = ()
-    """For each rank above the lowest, if a few references are much longer than the rest."""
+    """Of the ceiling at each rank above the lowest, for a read of a stretch that few references cover."""
+    tail_species: Weights | None = None
+    """Of that ceiling at the lowest rank."""
 
     @classmethod
     def fit(cls, library: Library, probes: Probes) -> Self:
@@ -53,19 +55,27 @@ class Novelty:
 
         strangers = probes.take(np.flatnonzero(~probes.known))
         reach = float(np.quantile(strangers.hits.distance[:, 0, 0], 0.99)) if len(strangers.weight) else 0.0
-        tails, strangers = fit_tails(library, strangers), with_outsiders(library, strangers)
-        return cls(species, *_fit_kinship(library, strangers), length, reach, fit_limits(taxonomy, strangers), tails)
+        tails = fit_rank_ceilings(library, strangers), fit_species_ceiling(library, probes, weight)
+        strangers = with_outsiders(library, strangers)
+        return cls(species, *_fit_kinship(library, strangers), length, reach, fit_limits(taxonomy, strangers), *tails)
 
-    def known(self, library: Library, hits: Hits, novel_prior: float) -> Array:
-        """The probability that each read's species is in the library."""
+    def on_tails(self, library: Library, placement: Placement) -> Array:
+        """Whether each read is of a stretch that few references cover."""
+        fitted = bool(self.tails or self.tail_species)
+        return np.asarray(fitted & library.coverage.is_thin(placement.sure, placement.hits))
+
+    def known(self, library: Library, hits: Hits, on_tails: Array, novel_prior: float) -> Array:
+        """The probability that each read's species is in the library, with a reference for the read's stretch."""
         terms = species_terms(library.taxonomy, hits, self.length, np.full(len(hits.label), -1))
         known = sigmoid(logits(terms, self.species))
-        # On the tails, a species whose references are of the usual length is as good as absent.
-        unseen = np.where(self._on_tails(library, hits), 1, novel_prior)
+        unseen = np.where(on_tails, 1, novel_prior)
         kept, lost = known * (1 - novel_prior) / (1 - FITTED_PRIOR), (1 - known) * unseen / FITTED_PRIOR
-        return np.asarray(kept / np.maximum(kept + lost, 1e-300))
+        known = kept / np.maximum(kept + lost, 1e-300)
+        if self.tail_species and len(rows := np.flatnonzero(on_tails)):
+            known[rows] = np.minimum(known[rows], species_ceiling(library, hits.take(rows), self.tail_species))
+        return np.asarray(known)
 
-    def relatives(self, library: Library, placement: Placement) -> tuple[Array, Array]:
+    def relatives(self, library: Library, placement: Placement, on_tails: Array) -> tuple[Array, Array]:
         """Were each read's species unknown: the label to go by, and the probability that it is right at each rank."""
         taxonomy, hits = library.taxonomy, placement.hits
         kinship = Kinship(library, placement.sure, hits, placement.contrast, np.full(len(hits.label), -1))
@@ -79,15 +89,12 @@ class Novelty:
             steps[:, rank] = sigmoid(logits(terms, self.ranks[rank]) - OUTSIDER * beyond)
         fitted = np.cumprod(steps * (taxonomy.taxa[label] >= 0), axis=1)
         related = capped(fitted, of_likeliest(hits.cautious_distance[:, :, 0], chances), self.limits)
-        if len(rows := np.flatnonzero(self._on_tails(library, hits))):
-            ceilings = tail_ceilings(library, hits.take(rows), chances[rows].argmax(axis=1), self.tails)
+        if self.tails and len(rows := np.flatnonzero(on_tails)):
+            ceilings = rank_ceilings(library, hits, (rows, chances[rows].argmax(axis=1)), self.tails)
             related[rows, :-1] = np.minimum(related[rows, :-1], ceilings)
         if len(rows := np.flatnonzero(hits.label[:, 0] >= taxonomy.species)):
             label[rows], related[rows] = self._beside_unnamed(taxonomy, hits.take(rows), label[rows], related[rows])
         return label, related
-
-    def _on_tails(self, library: Library, hits: Hits) -> Array:
-        return on_tails(library, hits) if self.tails else np.zeros(len(hits.label), np.bool_)
 
     def _beside_unnamed(self, taxonomy: Taxonomy, hits: Hits, label: Array, related: Array) -> tuple[Array, Array]:
         """Allow for a read being of the very species of its nearest hit, an "Aus sp.", which no probe ever is."""

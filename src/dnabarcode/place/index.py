@@ -66,6 +66,16 @@ def bucket(word: int, buckets: int) -> int:
 
 
 @kernel
+def holds(index: Index, group: int, word: int) -> bool:
+    slot = bucket(word, len(index.bucket_starts) - 1)
+    low, high = np.int64(index.bucket_starts[slot]), np.int64(index.bucket_starts[slot + 1])
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if index.postings[middle] <= group else (low, middle)
+    return bool(low < high and index.postings[low] == group)
+
+
+@kernel
 def sketch(words: Array, bits: Array) -> None:
     for word in words:
         bit = bucket(word, 64 * len(bits))

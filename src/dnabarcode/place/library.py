@@ -12,6 +12,7 @@ from dnabarcode.errors import BarcodeError
 from dnabarcode.place.alignment import PATH
 from dnabarcode.place.columns import Columns, build_columns, paint
 from dnabarcode.place.contrast import contrast
+from dnabarcode.place.coverage import Coverage
 from dnabarcode.place.haplotypes import find_haplotypes
 from dnabarcode.place.index import Index, build_index
 from dnabarcode.place.profiles import Profiles
@@ -123,6 +124,10 @@ class Library:
     @cached_property
     def usual_length(self) -> int:
         return int(np.median(self.haplotypes.lengths))
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage(self.index, self.taxonomy, self.haplotypes, self.usual_length, self.longest)
 
     @cached_property
     def sizes(self) -> Array:

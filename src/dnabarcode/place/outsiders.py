@@ -25,11 +25,9 @@ def with_outsiders(library: Library, strangers: Probes) -> Probes:
         if not len(rows):
             continue
         taxa, reads = taxonomy.taxa[:, rank], strangers.sequences.take(rows)
-        own = taxa[strangers.species[rows]]
-        # The species of a taxon lie side by side. Its labels that name no species do not, and go afterwards.
-        hidden = np.searchsorted(taxa[: taxonomy.species], np.column_stack([own, own + 1]))
-        hits = library.search(reads, np.zeros_like(reads.bases), hidden)[1]
-        hits = hits.only(taxa[hits.label] != own[:, None])
+        species = strangers.species[rows]
+        hits = library.search(reads, np.zeros_like(reads.bases), taxonomy.members(species, rank))[1]
+        hits = hits.only(taxa[hits.label] != taxa[species, None])  # The taxon's labels that name no species go too.
         found.append(hits)
         contrasts.append(library.contrast(reads, hits))
         chosen.append(rows)

@@ -4,7 +4,7 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
-from dnabarcode.place.index import WORD, Index, bucket, sketch
+from dnabarcode.place.index import WORD, Index, bucket, holds, sketch
 from dnabarcode.place.sketches import FULL, containment, shared_bits
 from dnabarcode.place.words import list_words, reverse_word
 
@@ -138,18 +138,8 @@ def _words_of_group(index: Index, group: int, words: Array) -> int:
     kept = 0
     for word in words:
         words[kept] = word
-        kept += _holds(index, group, word)
+        kept += holds(index, group, word)
     return kept
-
-
-@kernel
-def _holds(index: Index, group: int, word: int) -> bool:
-    slot = bucket(word, len(index.bucket_starts) - 1)
-    low, high = np.int64(index.bucket_starts[slot]), np.int64(index.bucket_starts[slot + 1])
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if index.postings[middle] <= group else (low, middle)
-    return bool(low < high and index.postings[low] == group)
 
 
 @kernel
@@ -157,7 +147,7 @@ def _share_held(index: Index, group: int, words: Array) -> float:
     """The share of the words that a group has, common ones too, from an even sample."""
     sample, held = words[:: 1 + len(words) // SAMPLED_WORDS], 0
     for word in sample:
-        held += _holds(index, group, word)
+        held += holds(index, group, word)
     return held / max(len(sample), 1)
 
 

@@ -1,0 +1,74 @@
+"""Reads of a stretch for which most species have no reference."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dnabarcode import api
+from dnabarcode.testing import mutated, simulate
+
+WORLD = simulate(families=8, genera=3, species=4, specimens=2, length=600)
+GENUS = 2
+COVERING = sorted(set(WORLD.lineages))[::12]
+"""One species of each family."""
+
+
+def calls(trained, reads):
+    return [call for _, call in api.classify(trained, [api.Record("", read) for read in reads])]
+
+
+def thin(reference, reads):
+    library = api.Library.build(reference, api.Run(), columns=False)
+    placement = library.place(reads)
+    assert placement.matched.all()
+    return library.coverage.is_thin(placement.sure, placement.hits)
+
+
+def cut(world, start):
+    """Most species keep their first 250 bases, and the others all from `start` on."""
+    pairs = zip(world.sequences, world.lineages, strict=True)
+    return replace(world, sequences=[each[start:] if lineage in COVERING else each[:250] for each, lineage in pairs])
+
+
+@pytest.mark.parametrize("start", [0, 300], ids=["tails", "a second marker"])
+def test_a_read_gets_the_genus_of_the_few_that_cover_it_only_if_it_is_of_it(start):
+    given = calls(api.train(cut(WORLD, start)), [each[300:] for each in WORLD.sequences])
+    named = [(call, truth) for call, truth in zip(given, WORLD.lineages, strict=True) if call.depth > GENUS]
+    assert all(call.lineage[: call.depth] == truth[: call.depth] for call, truth in named)
+    assert {truth[GENUS] for _, truth in named} == {lineage[GENUS] for lineage in COVERING}
+    assert "novel" not in {call.status for call in given}
+
+
+@pytest.mark.parametrize("start", [0, 300], ids=["tails", "a second marker"])
+def test_an_exact_match_is_no_proof_where_unseen_sisters_would_match_too(start):
+    """Each species shares its whole barcode with a sister."""
+    twins = replace(WORLD, sequences=[WORLD.sequences[i - i % 4] for i in range(len(WORLD))])
+    given = calls(api.train(cut(twins, start)), [each[300:] for each in twins.sequences[::24]])
+    assert sorted(call.best_species for call in given) == [lineage[-1] for lineage in COVERING]
+    assert {call.depth for call in given} == {GENUS + 1}
+
+
+def test_only_the_stretch_that_kin_lack_is_thin():
+    long = [WORLD.sequences[WORLD.lineages.index(lineage)] for lineage in COVERING]
+    assert thin(cut(WORLD, 0), [each[300:] for each in long]).all()
+    assert not thin(cut(WORLD, 0), long + [each[:200] for each in long]).any()
+
+
+def test_a_genome_as_a_read_is_covered_by_barcodes():
+    flank = mutated(b"A" * 8000, 0.75, np.random.default_rng(0))
+    assert not thin(WORLD, [flank + each + flank[::-1] for each in WORLD.sequences[::24]]).any()
+
+
+def test_a_stretch_too_variable_to_share_words_is_still_covered():
+    """As ITS2 is, in references that have 5.8S too."""
+    random = np.random.default_rng(0)
+    world = replace(WORLD, sequences=[each[:400] + mutated(each[400:], 0.5, random) for each in WORLD.sequences])
+    assert not thin(world, [each[400:] for each in world.sequences]).any()
+
+
+def test_kin_too_far_apart_to_align_are_not_taken_to_be_elsewhere():
+    random = np.random.default_rng(0)
+    world = WORLD.take(range(0, len(WORLD), 2))
+    world = replace(world, sequences=[mutated(each, 0.4, random) for each in world.sequences])
+    assert not thin(world, world.sequences).any()
