@@ -1,9 +1,10 @@
 """The networks' speed beside the same networks run the plain way in PyTorch, on bats under 2mer-p.
 
-    neural_speed.py DATA_FOLDER [train] [classify] [large] [paper] [steps] [gpu]
+    neural_speed.py DATA_FOLDER [train] [classify] [large] [paper] [steps] [gpu] [commands]
 
 train and classify time whole commands on two threads; large trains on butterflies-coi; paper and steps time single
-steps of the two recipes; gpu sets the batched members against a plain loop, and runs only if it is named.
+steps of the two recipes. The last two need CUDA, and run only if they are named: gpu sets the batched members against
+a plain loop, and commands times `train` on the GPU and on all the CPU's cores.
 """
 
 import argparse
@@ -19,9 +20,10 @@ from pathlib import Path
 from timing import BARCODE, Cost, make_reads, timed
 
 THREADS = 2
-MEMBERS, STEPS, BATCH = 20, 150 * 24, 30
+MEMBERS, EPOCH, STEPS, BATCH = 20, 24, 150 * 24, 30
 """The paper's recipe on the 695 specimens of bats."""
 READS = 100_000
+GPU_MODELS = "cnn1", "cnn1:fcgr", "att", "cnn2"
 
 
 def median_seconds(work: Callable[[], object], runs: int = 5) -> float:
@@ -34,26 +36,51 @@ def median_seconds(work: Callable[[], object], runs: int = 5) -> float:
     return statistics.median(seconds)
 
 
+def plain_step(network, shape, runs: int = 5) -> float:
+    """The seconds of a training step written the obvious way, on the device that holds the network."""
+    import torch
+
+    device, optimiser = next(network.parameters()).device, torch.optim.Adam(network.parameters())
+    pictures = torch.randn(BATCH, shape.channels, shape.rows, shape.columns, device=device)
+    labels = torch.randint(shape.species, (BATCH,), device=device)
+
+    def step() -> float:
+        optimiser.zero_grad()
+        loss = torch.nn.functional.cross_entropy(network(pictures), labels)
+        loss.backward()
+        optimiser.step()
+        return loss.item()
+
+    return median_seconds(step, runs)
+
+
+def epoch_seconds(plan) -> float:
+    """Of one group of members on a GPU."""
+    import torch
+
+    from dnabarcode_neural.training import Trainer
+
+    trainer = Trainer(plan.job, plan.design, range(plan.at_once), plan.device)
+
+    def epoch() -> None:
+        for _ in range(EPOCH):
+            trainer.step(0.001)
+        torch.cuda.synchronize()
+
+    return median_seconds(epoch, 3)
+
+
 @cache
-def plain(model: str, device: str = "cpu") -> tuple[float, float]:
+def plain(model: str) -> tuple[float, float]:
     """The seconds of one training step of the paper's network, and the reads that one member classifies a second."""
     import torch  # Not before the commands have run: a child's peak memory starts from its parent's.
 
     from dnabarcode import api
 
     torch.set_num_threads(THREADS)
-    network = api.Run().model(model).build(api.NetworkShape(658, 16, 1, 95, paper=True)).to(device)
-    optimiser = torch.optim.Adam(network.parameters())
-    pictures, labels = torch.randn(100, 1, 658, 16, device=device), torch.randint(95, (BATCH,), device=device)
-
-    def step() -> float:
-        optimiser.zero_grad()
-        loss = torch.nn.functional.cross_entropy(network(pictures[:BATCH]), labels)
-        loss.backward()
-        optimiser.step()
-        return loss.item()
-
-    seconds = median_seconds(step)
+    shape = api.NetworkShape(658, 16, 1, 95, paper=True)
+    network, pictures = api.Run().model(model).build(shape), torch.randn(100, 1, shape.rows, shape.columns)
+    seconds = plain_step(network, shape)
     network.eval()
     with torch.inference_mode():
         return seconds, len(pictures) / median_seconds(lambda: network(pictures).sum().item(), 3)
@@ -134,10 +161,32 @@ class Bench:
             print(f"a default {model} step: {fast * 1000:.0f} ms on contexts, {slow * 1000:.0f} ms on pictures")
 
     def gpu(self) -> None:
-        for model in ("cnn1", "cnn2"):
+        """Steps of the paper's recipe, the drawing of their batches included."""
+        import torch
+
+        for model in GPU_MODELS:
             plan = self._plan(model, "paper", "cuda")
-            gain = plain(model, "cuda")[0] * STEPS * MEMBERS / plan.seconds(list(range(MEMBERS)))
-            print(f"{model}, {plan.at_once} members at once: {gain:.1f} times a plain loop")
+            torch.cuda.reset_peak_memory_stats()
+            fast, memory = epoch_seconds(plan) / EPOCH, torch.cuda.max_memory_reserved() / 1e9
+            slow = plain_step(plan.design.untrained(0).cuda(), plan.design.shape, 10 * EPOCH)
+            print(
+                f"{model}: a step of {plan.at_once} members takes {fast * 1000:.1f} ms and {memory:.1f} GB, and of "
+                f"one plain member {slow * 1000:.2f} ms: {slow * plan.at_once / fast:.1f} times as fast"
+            )
+
+    def commands(self) -> None:
+        """Whole `train` commands, calibration included."""
+        butterflies = self.data / "libraries" / "butterflies-coi" / "reference.fasta.gz"
+        for reference, model, recipe, devices in (
+            (self.bats, "cnn1", "paper", ["cuda"]),
+            (self.bats, "cnn1", "default", ["cuda", "cpu"]),
+            (self.bats, "cnn2", "default", ["cuda", "cpu"]),
+            (butterflies, "cnn1", "default", ["cuda", "cpu"]),
+        ):
+            for device in devices:
+                options = "--model", model, "--recipe", recipe, "--device", device
+                cost = timed(BARCODE, "train", reference, "-o", self.scratch / "db", *options)
+                print(f"{reference}, {model}, {recipe} recipe, {device}: {cost}")
 
     def _plan(self, model: str, recipe: str, device: str = "cpu"):
         from dnabarcode import api
@@ -149,7 +198,8 @@ class Bench:
     def _step(self, model: str, recipe: str, pictures: bool = False) -> float:
         """The seconds of a training step on one thread, which is what each member gets."""
         from dnabarcode_neural.devices import computing
-        from dnabarcode_neural.groups import OnPictures, Pictures
+        from dnabarcode_neural.feeds import Pictures
+        from dnabarcode_neural.groups import OnPictures
         from dnabarcode_neural.training import Trainer
 
         plan = self._plan(model, recipe)
@@ -169,6 +219,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.data, Path(folder))
-        for part in ("train", "classify", "large", "ratios", "paper", "steps", "gpu"):
+        for part in ("train", "classify", "large", "commands", "ratios", "paper", "steps", "gpu"):
             if part in (*arguments.parts, "ratios"):
                 getattr(bench, part)()

@@ -21,6 +21,8 @@ from dnabarcode_neural.operators import in_blocks, projected, summed_rows
 from dnabarcode_neural.whitening import whitened
 
 BLOCK = 128
+FEW_CONTEXTS = RADIX**4
+"""With no more possible contexts than this, as in cnn1, it pays to work out the features of them all."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class Reach:
                 width += stride
                 stride *= 2
         return cls(width, before, stride)
+
+    @property
+    def contexts(self) -> int:
+        return int(RADIX**self.width)
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,14 @@ class ContextNetwork:
         Training needs to know how many `reads` have each context.
         """
         distinct, row_of = np.unique(contexts, return_inverse=True)
-        return self._rows(self.layers, distinct, np.bincount(row_of, reads)).flatten(1), row_of
+        counts = torch.from_numpy(np.bincount(row_of, reads)).float()
+        return self._rows(self.layers, distinct, counts).flatten(1), row_of
+
+    def patches(self) -> Tensor:
+        """`[context, column, cell]`: what the square filters of a lone convolution see of every possible context."""
+        size = self.reach.width - self.span + 1
+        rows = self._padded([], _windows(np.arange(self.reach.contexts), size, self.span).ravel())
+        return functional.unfold(rows.view(self.reach.contexts, 1, size, -1), size, padding=(0, size // 2)).mT
 
     def _sums(self, terms: Tensor, entry_of: Array) -> Tensor:
         """The dense layer's output, from the rows of `terms` that each `[site, read]` takes."""
@@ -97,7 +110,7 @@ class ContextNetwork:
         into = np.repeat(np.arange(stretches), np.diff(dense.bounds))[:, None] + np.arange(reads) * stretches
         return summed_rows(terms, entry_of, into, reads * stretches).view(reads, stretches, -1) + dense.bias
 
-    def _rows(self, layers: list[nn.Module], contexts: Array, counts: Array | None = None) -> Tensor:
+    def _rows(self, layers: list[nn.Module], contexts: Array, counts: Tensor | None = None) -> Tensor:
         """`[context, column, channel]`: the output of `layers` for each context."""
         if not layers:
             digits = np.minimum(_windows(contexts, self.span, 1), MISSING)
@@ -109,16 +122,18 @@ class ContextNetwork:
             pairs = self._rows(below, _windows(contexts, 2, Reach.of(below, self.span).width).ravel())
             pooled: Tensor = layer(pairs.view(-1, 2, *pairs.shape[1:]).permute(0, 3, 1, 2))
             return pooled.permute(0, 2, 3, 1).squeeze(1)
-        rows = self._rows(below, contexts, counts)
-        return _normalised(layer, rows, counts) if isinstance(layer, nn.BatchNorm2d) else layer(rows)
+        return pointwise(layer, self._rows(below, contexts, counts), counts)
+
+    def _padded(self, layers: list[nn.Module], contexts: Array) -> Tensor:
+        """As `_rows`, but 0 for a row beyond the picture's ends, as the next layer's padding is."""
+        centres = _windows(contexts // RADIX ** Reach.of(layers, self.span).before, self.span, 1)
+        return self._rows(layers, contexts) * torch.from_numpy((centres != OUTSIDE).all(axis=1))[:, None, None]
 
     def _convolved(self, layer: nn.Conv2d, below: list[nn.Module], contexts: Array) -> Tensor:
         """Convolve each distinct input row with each row of the filters, then add up those that a context has."""
         height, reach = layer.kernel_size[0], Reach.of(below, self.span)
         distinct, index = np.unique(_windows(contexts, height, reach.width).ravel(), return_inverse=True)
-        centres = _windows(distinct // RADIX**reach.before, self.span, 1)
-        inside = torch.from_numpy((centres != OUTSIDE).all(axis=1))  # The other rows are the layer's padding.
-        rows = self._rows(below, distinct) * inside[:, None, None]
+        rows = self._padded(below, distinct)
 
         filters = layer.weight.permute(2, 1, 3, 0).flatten(1, 2)
         convolve = partial(_along_columns, filters=filters, width=layer.kernel_size[1])
@@ -140,8 +155,12 @@ def _along_columns(rows: Tensor, filters: Tensor, width: int) -> Tensor:
     return torch.einsum("rcp,hpo->rhco", patches, filters).flatten(2)
 
 
-def _normalised(layer: nn.BatchNorm2d, rows: Tensor, counts: Array | None) -> Tensor:
-    """Batch normalisation of a batch in which each row occurs `counts` times."""
+def pointwise(layer: nn.Module, rows: Tensor, counts: Tensor | None) -> Tensor:
+    """An activation or a normalisation of `[row, column, channel]`, in a batch that has each row `counts` times."""
+    return _normalised(layer, rows, counts) if isinstance(layer, nn.BatchNorm2d) else layer(rows)
+
+
+def _normalised(layer: nn.BatchNorm2d, rows: Tensor, counts: Tensor | None) -> Tensor:
     mean, variance = layer.running_mean, layer.running_var
     assert mean is not None
     assert variance is not None
@@ -149,10 +168,11 @@ def _normalised(layer: nn.BatchNorm2d, rows: Tensor, counts: Array | None) -> Te
         assert counts is not None
         assert layer.momentum is not None
         values = counts.sum() * rows.shape[1]
-        shares = torch.from_numpy(counts / values).float()
+        shares = counts / values
         running_mean, running_variance = mean, variance
         mean = shares @ rows.sum(1)
         variance = shares @ (rows - mean).square().sum(1)
-        running_mean.lerp_(mean.detach(), layer.momentum)
-        running_variance.lerp_(variance.detach() * (values / max(values - 1, 1)), layer.momentum)
+        unbiased = variance * (values / (values - 1).clamp(min=1))
+        for running, now in ((running_mean, mean), (running_variance, unbiased)):
+            running.copy_(running.lerp(now.detach(), layer.momentum))  # vmap has no rule for lerp_.
     return (rows - mean) * (layer.weight / (variance + layer.eps).sqrt()) + layer.bias

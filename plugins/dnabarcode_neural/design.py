@@ -11,8 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from dnabarcode.api import Arrays, BarcodeError, Encoder, Model, NetworkShape, Reads, Run, SiteEncoder
-from dnabarcode_neural.contexts import ContextNetwork, Reach
-from dnabarcode_neural.kernels import RADIX
+from dnabarcode_neural.contexts import FEW_CONTEXTS, ContextNetwork, Reach
 from dnabarcode_neural.layers import SiteNetwork
 from dnabarcode_neural.models import SiteModel
 
@@ -57,11 +56,20 @@ class Design:
         return sum(parameter.numel() for parameter in self.outline.parameters())
 
     @property
+    def reach(self) -> Reach | None:
+        if isinstance(self.outline, SiteNetwork) and isinstance(self.encoder, SiteEncoder):
+            return Reach.of(list(self.outline.local), self.encoder.span)
+        return None
+
+    @property
     def has_contexts(self) -> bool:
         """Whether it can run on contexts. A context and its site must fit in one 64-bit number."""
-        if not (isinstance(self.outline, SiteNetwork) and isinstance(self.encoder, SiteEncoder)):
-            return False
-        return bool(RADIX ** Reach.of(list(self.outline.local), self.encoder.span).width * self.shape.rows < 2**63)
+        return self.reach is not None and self.reach.contexts * self.shape.rows < 2**63
+
+    @property
+    def looks_up(self) -> bool:
+        """Whether it can run as a `LookupNetwork`: it has a convolution, and few possible contexts."""
+        return self.reach is not None and self.reach.before > 0 and self.reach.contexts <= FEW_CONTEXTS
 
     def on_contexts(self, network: nn.Module, member: int) -> ContextNetwork:
         assert isinstance(network, SiteNetwork)

@@ -20,6 +20,7 @@ def choose_device(name: str) -> torch.device:
 
 def free_memory(device: torch.device) -> int:
     if device.type == "cuda":
+        torch.cuda.empty_cache()  # What an earlier training left in torch's cache is free too.
         return torch.cuda.mem_get_info(device)[0]
     free: int = psutil.virtual_memory().available
     return min(free, torch.mps.recommended_max_memory()) if device.type == "mps" else free

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from dnabarcode.api import Array, Reads, kernel
-from dnabarcode_neural.contexts import Entries
+from dnabarcode_neural.contexts import FEW_CONTEXTS, Entries
 from dnabarcode_neural.design import Design
-from dnabarcode_neural.kernels import RADIX, project
+from dnabarcode_neural.kernels import project
 from dnabarcode_neural.operators import in_blocks
 
 TABLE_BYTES = 400_000_000
@@ -18,8 +18,6 @@ WORKING_BYTES = 600_000_000
 GRAIN = 2.0**-24
 """Terms are rounded to multiples of this. In double precision, their sums are then exact in any order."""
 HEAD_BLOCK = 256
-FEW_CONTEXTS = RADIX**4
-"""With no more possible contexts than this, as in cnn1, the features of them all are worked out once."""
 
 
 class FoldedMembers:
@@ -27,7 +25,7 @@ class FoldedMembers:
 
     def __init__(self, design: Design, networks: Sequence[nn.Module]) -> None:
         self.members = [design.on_contexts(network, member) for member, network in enumerate(networks)]
-        possible = RADIX ** self.members[0].reach.width
+        possible = self.members[0].reach.contexts
         self.features = [each.features(np.arange(possible))[0] for each in self.members if possible <= FEW_CONTEXTS]
         width = len(networks) * len(self.members[0].network.dense.weight)
         self.table = np.empty((TABLE_BYTES // (4 * width), width), np.float32)  # Takes memory only as it is written.

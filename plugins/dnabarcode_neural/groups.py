@@ -1,4 +1,4 @@
-"""Three ways to run the same training step: on contexts, on pictures, and on pictures for many members at once."""
+"""Three ways to run the same training step: on contexts, on pictures, and for many members at once."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -8,51 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call, stack_module_state, vmap
 
-from dnabarcode.api import MISSING, SiteEncoder
 from dnabarcode_neural.contexts import ContextNetwork
-from dnabarcode_neural.design import Design
+from dnabarcode_neural.feeds import Feed
 from dnabarcode_neural.recipe import Batch, Specimens
-from dnabarcode_neural.whitening import site_whitener, whitener
-
-
-class Pictures:
-    """The pictures that a group's members see. What can stay on the device does."""
-
-    def __init__(self, design: Design, specimens: Specimens, members: Sequence[int], device: torch.device) -> None:
-        self.design, self.specimens, self.members, self.device = design, specimens, members, device
-        self.whole: Tensor | None = None
-        encoder = design.encoder
-        if isinstance(encoder, SiteEncoder):
-            self.sites = torch.tensor(specimens.reads.sites, device=device).clamp(max=MISSING)
-            self.tables = torch.tensor(np.stack([encoder.table(member) for member in members]), device=device)
-        elif design.shape.paper and len(members) > 1:  # The other recipe shows new fragments at each step.
-            self.whole = torch.stack([torch.tensor(encoder.encode(specimens.reads, m), device=device) for m in members])
-
-    def __call__(self, batches: Sequence[Batch]) -> list[Tensor]:
-        """The arguments of each member's network: `[member, read, channel, row, column]`, and whiteners if any."""
-        encoder = self.design.encoder
-        member = torch.arange(len(batches), device=self.device)[:, None]
-        rows = self._sent([batch.rows for batch in batches])
-        if isinstance(encoder, SiteEncoder):
-            start, stop = self._sent([self.specimens.columns(batch) for batch in batches])[..., None].unbind(1)
-            column = torch.arange(self.sites.shape[1], device=self.device)
-            sites = self.sites[rows].masked_fill((column < start) | (column >= stop), MISSING)
-            places = 5 ** torch.arange(encoder.span - 1, -1, -1, device=self.device)
-            words = (sites.unfold(2, encoder.span, 1) * places).sum(3)
-            pictures = self.tables[member[..., None], words][..., None]
-        elif self.whole is not None:
-            pictures = self.whole[member, rows]
-        else:
-            shown = zip(map(self.specimens.shown, batches), self.members, strict=True)
-            pictures = self._sent([encoder.encode(reads, number) for reads, number in shown])
-        arguments = [self.design.as_input(pictures)]
-        if self.design.whitens:
-            on_sites = isinstance(encoder, SiteEncoder)
-            arguments.append(site_whitener(sites) if on_sites else whitener(pictures.flatten(2)))
-        return arguments
-
-    def _sent(self, arrays: Sequence[object]) -> Tensor:
-        return torch.from_numpy(np.array(arrays)).to(self.device)
+from dnabarcode_neural.whitening import site_whitener
 
 
 class Group(ABC):
@@ -95,7 +54,7 @@ class OnContexts(Group):
 
 
 class OnPictures(Group):
-    def __init__(self, network: nn.Module, pictures: Pictures) -> None:
+    def __init__(self, network: nn.Module, pictures: Feed) -> None:
         super().__init__(network.to(pictures.device))
         self.pictures = pictures
 
@@ -105,19 +64,20 @@ class OnPictures(Group):
 
 
 class Batched(Group):
-    """The plain network mapped over stacked weights: one launch of each layer serves all members."""
+    """One network mapped over stacked weights: one launch of each layer serves all members."""
 
-    def __init__(self, networks: Sequence[nn.Module], pictures: Pictures) -> None:
-        self.weights, self.buffers = stack_module_state([network.to(pictures.device) for network in networks])
-        super().__init__(networks[0].to("meta"))
-        self.pictures = pictures
+    def __init__(self, networks: Sequence[nn.Module], feed: Feed) -> None:
+        weights, self.buffers = stack_module_state([network.to(feed.device) for network in networks])
+        self.weights = {name: _outputs_last(weight) for name, weight in weights.items()}
+        super().__init__(feed.batched_form(networks[0].to("meta")))
+        self.feed = feed
 
     def logits(self, batches: Sequence[Batch]) -> Tensor:
         def member(state: dict[str, Tensor], *arguments: Tensor) -> Tensor:
             logits: Tensor = functional_call(self.network, state, arguments)
             return logits
 
-        logits: Tensor = vmap(member, randomness="different")(self.weights | self.buffers, *self.pictures(batches))
+        logits: Tensor = vmap(member, randomness="different")(self.weights | self.buffers, *self.feed(batches))
         return logits
 
     def parameters(self) -> dict[str, Tensor]:
@@ -125,4 +85,9 @@ class Batched(Group):
 
     def states(self) -> list[dict[str, Tensor]]:
         stacked = self.weights | self.buffers
-        return [{name: stacked[name][index] for name in stacked} for index in range(len(self.pictures.members))]
+        return [{name: stacked[name][index] for name in stacked} for index in range(len(self.feed.members))]
+
+
+def _outputs_last(weight: Tensor) -> Tensor:
+    """The same `[member, output, ...]` numbers, laid out as a batched product gives their gradient, to spare a copy."""
+    return weight.detach().movedim(1, -1).contiguous().movedim(-1, 1).requires_grad_(weight.requires_grad)

@@ -42,6 +42,10 @@ class Batch:
     positions: Array
     """Where the kept part lies, from 0 at the start of the barcode to 1 at its end."""
 
+    @property
+    def whole(self) -> bool:
+        return bool(self.sizes.min() == 1)
+
     def within(self, first: Array, end: Array) -> tuple[Array, Array]:
         """The start and stop of the kept part, for barcodes that run from `first` to `end`."""
         length = np.maximum((end - first) * self.sizes, SHORTEST_FRAGMENT)

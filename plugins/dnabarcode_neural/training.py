@@ -13,7 +13,8 @@ from torch import nn
 from dnabarcode.api import Arrays, Run
 from dnabarcode_neural.design import Design
 from dnabarcode_neural.devices import choose_device, computing
-from dnabarcode_neural.groups import Batched, Group, OnContexts, OnPictures, Pictures
+from dnabarcode_neural.feeds import Lookups, Pictures, sent
+from dnabarcode_neural.groups import Batched, Group, OnContexts, OnPictures
 from dnabarcode_neural.layers import SiteNetwork
 from dnabarcode_neural.optimiser import Optimiser
 from dnabarcode_neural.recipe import Schedule, Specimens
@@ -85,20 +86,21 @@ class Trainer:
             torch.manual_seed(dropout.integers(2**63))
         self.group: Group
         if len(members) > 1:
-            self.group = Batched(networks, Pictures(design, job.specimens, members, device))
+            feed = (Lookups if design.looks_up else Pictures)(design, job.specimens, members, device)
+            self.group = Batched(networks, feed)
         elif device.type == "cpu" and design.has_contexts:
             self.group = OnContexts(design.on_contexts(networks[0], members[0]), job.specimens, design.whitens, dropout)
         else:
             self.group = OnPictures(networks[0], Pictures(design, job.specimens, members, device))
         self.batches = zip(*(job.schedule.batches(job.specimens, random) for random in randoms), strict=True)
-        self.species = torch.tensor(job.specimens.species, dtype=torch.long, device=device)
+        self.species, self.device = job.specimens.species.astype(np.int64), device
         weights = self.group.parameters()
         whitened = weights["dense.weight"] if design.whitens else None
         self.optimiser = Optimiser(list(weights.values()), whitened)
 
     def step(self, rate: float) -> None:
         batches = next(self.batches)
-        truth = self.species[torch.from_numpy(np.concatenate([batch.rows for batch in batches]))]
+        truth = sent([self.species[batch.rows] for batch in batches], self.device).flatten()
         self.group.clear_gradients()
         loss = nn.functional.cross_entropy(self.group.logits(batches).flatten(0, 1), truth) * len(batches)
         torch.autograd.backward(loss)

@@ -161,6 +161,14 @@ def test_a_file_trained_on_a_gpu_classifies_on_either_device(ensemble, training_
     assert_allclose(gpu.score(training_set.reads).probability, cpu.score(training_set.reads).probability, atol=0.01)
 
 
+@needs_cuda
+def test_memory_that_torch_has_cached_counts_as_free():
+    device = torch.device("cuda")
+    before = devices.free_memory(device)
+    torch.empty(before // 2, dtype=torch.uint8, device=device)
+    assert devices.free_memory(device) > 0.9 * before
+
+
 def test_a_trained_file_outlives_a_change_of_default_sizes(ensemble, training_set, monkeypatch):
     classifier = ensemble("cnn1", members=1, epochs=1)
     state = classifier.fit(training_set)

@@ -15,7 +15,8 @@ from dnabarcode.api import Reads
 from dnabarcode_neural import folding, kernels, scoring
 from dnabarcode_neural.contexts import ContextNetwork
 from dnabarcode_neural.design import Design
-from dnabarcode_neural.groups import Batched, OnContexts, OnPictures, Pictures
+from dnabarcode_neural.feeds import Lookups, Pictures
+from dnabarcode_neural.groups import Batched, OnContexts, OnPictures
 from dnabarcode_neural.layers import Attention, BiLstm
 from dnabarcode_neural.recipe import Pace, Schedule, Specimens
 from dnabarcode_neural.whitening import whitened
@@ -27,6 +28,13 @@ ON_SITES = ["cnn1:2mer-p", "cnn1:1-hot", "cnn1:2mer-p-all", "cnn2:2mer-p", "cnn2
 @pytest.fixture(autouse=True)
 def short_fragments(monkeypatch):
     monkeypatch.setattr("dnabarcode_neural.recipe.SHORTEST_FRAGMENT", 10)
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("no CUDA device")
+    return torch.device(request.param)
 
 
 def design_of(classifier, data):
@@ -44,6 +52,11 @@ class DoublePictures(Pictures):
 
     def __call__(self, batches):
         return [argument.double() for argument in super().__call__(batches)]
+
+
+class DoubleLookups(Lookups):
+    def __call__(self, batches):
+        return [each.double() if each.is_floating_point() else each for each in super().__call__(batches)]
 
 
 def backward(logits):
@@ -103,8 +116,8 @@ def test_the_papers_dropout_gives_each_read_a_mask_of_its_own(ensemble, training
 
 
 @pytest.mark.parametrize("recipe", ["default", "paper"])
-@pytest.mark.parametrize("name", ["cnn1:2mer-p", "cnn2:1-hot", "att:2mer-p", "cnn1:fcgr"])
-def test_a_batched_step_is_each_members_own_step(ensemble, training_set, name, recipe):
+@pytest.mark.parametrize("name", ["cnn1:2mer-p", "cnn1:1-hot", "cnn2:1-hot", "att:2mer-p", "cnn1:fcgr"])
+def test_a_batched_step_is_each_members_own_step(ensemble, training_set, name, recipe, device):
     design = design_of(ensemble(name, recipe=recipe, options={"att": {"tokens": 3}, "fcgr": {"k": 4}}), training_set)
     specimens = batches_of(training_set, 0)[0]
     members = [2, 5, 6]
@@ -114,8 +127,9 @@ def test_a_batched_step_is_each_members_own_step(ensemble, training_set, name, r
     networks = [design.untrained(member).double() for member in members]
     for network in networks:
         network.dropout.p = 0
-    batched = Batched(copy.deepcopy(networks), DoublePictures(design, specimens, members, CPU))
-    logits = batched.logits(batches)
+    feed = (DoubleLookups if design.looks_up else DoublePictures)(design, specimens, members, device)
+    batched = Batched(copy.deepcopy(networks), feed)
+    logits = batched.logits(batches).cpu()
     backward(logits)
     for index, member in enumerate(members):
         alone = OnPictures(networks[index], DoublePictures(design, specimens, [member], CPU))
@@ -123,10 +137,12 @@ def test_a_batched_step_is_each_members_own_step(ensemble, training_set, name, r
         backward(expected)
         assert_close(logits[index], expected[0], rtol=0, atol=5e-4)
         assert_same_gradients(
-            {key: each.grad[index] for key, each in batched.parameters().items() if each.requires_grad},
+            {key: each.grad[index].cpu() for key, each in batched.parameters().items() if each.requires_grad},
             alone.parameters(),
         )
-        assert_close(batched.states()[index], dict(alone.states()[0]), rtol=1e-3, atol=1e-4)
+        for key, value in alone.states()[0].items():
+            if value.is_floating_point():
+                assert_close(batched.states()[index][key].cpu(), value, rtol=1e-3, atol=1e-4)
 
 
 def test_pictures_made_on_the_device_are_the_encoders(ensemble, training_set):
