@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dnabarcode.api import Array, Reads, Scorer, Scores
+from dnabarcode.api import Array, Reads, Scorer, Scores, SiteEncoder
 from dnabarcode_neural.design import Design
 from dnabarcode_neural.devices import computing
 from dnabarcode_neural.operators import in_blocks
@@ -27,9 +27,16 @@ class PlainMembers:
         self.block = CPU_BLOCK if device.type == "cpu" else GPU_BLOCK
 
     def logits(self, reads: Reads) -> Iterator[Tensor]:
-        for member, network in enumerate(self.networks):
-            pictures = torch.tensor(self.design.encoder.encode(reads, member), device=self.device)
+        for network, pictures in zip(self.networks, self._pictures(reads), strict=True):
             yield self._run(network, pictures).cpu()
+
+    def _pictures(self, reads: Reads) -> Iterator[Tensor]:
+        """For each member. Those of sites are made on the device: to send them would take longer than the network."""
+        encoder, members = self.design.encoder, range(len(self.networks))
+        if isinstance(encoder, SiteEncoder):
+            words = torch.tensor(encoder.words(reads.sites), device=self.device)
+            return (torch.tensor(encoder.table(member), device=self.device)[words][..., None] for member in members)
+        return (torch.tensor(encoder.encode(reads, member), device=self.device) for member in members)
 
     def _run(self, network: nn.Module, pictures: Tensor) -> Tensor:
         return in_blocks(lambda block: network(self.design.as_input(block)), pictures, self.block)
