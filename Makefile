@@ -1,12 +1,14 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: install demo test lint wheel-test
 
 install: .venv/installed
 
-.venv/installed: requirements.txt pyproject.toml $(wildcard examples/plugin/*.toml examples/plugin/src/*/*.py)
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg: .python-version
+	$(PYTHON) -m venv --clear .venv
+
+.venv/installed: .venv/pyvenv.cfg requirements.txt pyproject.toml $(wildcard examples/plugin/*.toml examples/plugin/src/*/*.py)
 	$(BIN)/pip install --quiet --requirement requirements.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable . ./examples/plugin
 	touch $@

@@ -23,7 +23,7 @@ class Literal(NamedTuple):
         return np.asarray(((states == self.state) != self.negated) & (states != MISSING))
 
 
-Clause = tuple[Literal, ...]
+type Clause = tuple[Literal, ...]
 """A conjunction."""
 
 

@@ -83,7 +83,7 @@ def _search(d: Array, by_site: Array, choice: Array, bound: int, steps: int) -> 
     for site in choice:
         _shift(power, by_site[site], 1)
         free_from[site] = steps
-    best, alpha = choice.copy(), power.min()
+    best, alpha = choice.copy(), int(power.min())
     for step in range(steps):
         if alpha >= bound:
             break
@@ -97,7 +97,7 @@ def _search(d: Array, by_site: Array, choice: Array, bound: int, steps: int) -> 
         for row in range(len(d)):
             weights[row] += power[row] <= alpha
         if power.min() > alpha:
-            best, alpha = choice.copy(), power.min()
+            best, alpha = choice.copy(), int(power.min())
     return best
 
 

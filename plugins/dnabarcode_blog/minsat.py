@@ -26,11 +26,11 @@ class Patterns:
     weights: Array
 
     @classmethod
-    def of(cls, states: Bases, weights: Array) -> "Patterns":
+    def of(cls, states: Bases, weights: Array) -> Patterns:
         first, inverse = distinct_rows(states)
         return cls(states[first], np.bincount(inverse, weights))
 
-    def take(self, rows: Array) -> "Patterns":
+    def take(self, rows: Array) -> Patterns:
         return Patterns(self.states[rows], self.weights[rows])
 
 

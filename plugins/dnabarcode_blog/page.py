@@ -74,7 +74,7 @@ def _grid(study: Study) -> report.Section:
 
 
 def _usage(study: Study) -> report.Section:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         axes.vlines(list(study.usage), 0, list(study.usage.values()), color=report.COLOURS["blue"], linewidth=1.5)
         named: list[int] = []
         for site in sorted(study.usage, key=lambda site: (-study.usage[site], site))[:NAMED_SITES]:

@@ -53,7 +53,7 @@ class Exposure:
     """For each site, how far it is to be preferred."""
 
     @classmethod
-    def of(cls, states: Bases, others: Bases, changes: Array, taxon: Array, copies: Array) -> "Exposure":
+    def of(cls, states: Bases, others: Bases, changes: Array, taxon: Array, copies: Array) -> Exposure:
         sites = np.arange(len(states))
         into = np.where(OBSERVED, changes[sites, :, states], 1).astype(np.float32)
         loss = 1 - changes[sites, states, states] ** HAPLOTYPES

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-Table = tuple[list[str], Iterator[list[object]]]
+type Table = tuple[list[str], Iterator[list[object]]]
 """A header and rows."""
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
-Bases = NDArray[np.uint8]
-Arrays = dict[str, Array]
+type Array = NDArray[Any]
+type Bases = NDArray[np.uint8]
+type Arrays = dict[str, Array]
 
 
 def batched_rows(count: int, size: int) -> list[Array]:

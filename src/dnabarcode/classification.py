@@ -21,7 +21,7 @@ REMEMBERED = 50_000
 MOST_RECORDS = 16 * BATCH
 MOST_BASES = 2_000_000
 
-_Answer = list[Call]
+type _Answer = list[Call]
 """Empty until its batch comes back. All repeats of a sequence share one."""
 
 

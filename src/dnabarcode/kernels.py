@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
-
-F = TypeVar("F", bound=Callable[..., Any])
+from typing import Any, cast
 
 
-def _compile(function: F, *, fastmath: bool) -> F:
+def _compile[F: Callable[..., Any]](function: F, *, fastmath: bool) -> F:
     import numba
 
     from dnabarcode.kernel_cache import KernelCache
@@ -18,11 +16,11 @@ def _compile(function: F, *, fastmath: bool) -> F:
     return cast(F, compiled)
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile with numba, cached on disk and free of the GIL, so that `Run.map` can spread it over threads."""
     return _compile(function, fastmath=False)
 
 
-def float_kernel(function: F) -> F:
+def float_kernel[F: Callable[..., Any]](function: F) -> F:
     """As `kernel`, but floating-point sums may be reordered, which lets them use vector instructions."""
     return _compile(function, fastmath=True)

@@ -1,6 +1,8 @@
 """The plugin contract, from outside: examples/plugin must be installed, as `make test` does."""
 
+from dataclasses import dataclass
 from types import SimpleNamespace
+from typing import Literal
 
 import pytest
 
@@ -58,6 +60,25 @@ def offering(*encoders):
         return encoders
 
     return type("Plugin", (), {"barcode_encoders": staticmethod(api.hookimpl(barcode_encoders))})
+
+
+def test_options_may_be_typed_by_aliases():
+    type Side = Literal["left", "right"]
+    type Width = int | None
+
+    @dataclass
+    class Options:
+        side: Side | None = None
+        width: Width = None
+
+    def built(**given):
+        run = api.Run(settings=api.Settings(options={"window": given}))
+        run.registry.add("windows", "1", lambda: offering(api.EncoderSpec("window", "", lambda: vars, Options)))
+        return run.encoder("window")
+
+    assert built(side="Right", width="7") == {"side": "right", "width": 7}
+    with pytest.raises(api.UsageError, match="expected one of left, right"):
+        built(side="up")
 
 
 @pytest.fixture

@@ -28,7 +28,7 @@ class Report:
         if str(self.path) == "-":
             raise UsageError("a report cannot go to standard output: give --report a name, such as report.html")
 
-    def write(self, page: "Page", inputs: Iterable[Path | None]) -> None:
+    def write(self, page: Page, inputs: Iterable[Path | None]) -> None:
         """Write the page, with the command line and the inputs that made it."""
         from dnabarcode.write.report import write_page
 

@@ -38,7 +38,7 @@ class Terminal(Monitor):
                 bars.stop()
 
 
-def _bars() -> "Progress":
+def _bars() -> Progress:
     from rich import progress
     from rich.console import Console
 

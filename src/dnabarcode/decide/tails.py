@@ -23,7 +23,7 @@ THINNING = 20
 MOST = 1000
 """Of those labels, and of probes."""
 
-Slots = tuple[Array, ...]
+type Slots = tuple[Array, ...]
 """The rows of some hits, and a slot in each."""
 
 

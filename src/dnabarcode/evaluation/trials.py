@@ -29,7 +29,7 @@ class Spread(NamedTuple):
     deviation: float
 
     @classmethod
-    def of(cls, values: Iterable[float]) -> "Spread":
+    def of(cls, values: Iterable[float]) -> Spread:
         sample = list(values)
         return cls(float(np.mean(sample)), float(np.std(sample, ddof=1)) if len(sample) > 1 else 0.0)
 

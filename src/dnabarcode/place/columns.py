@@ -68,7 +68,7 @@ def build_columns(
             found, _ = _placed_hits(neighbours(haplotypes.take(waiting)), placed)
             _adopt(haplotypes, waiting, found[np.arange(len(found)), (found >= 0).argmax(axis=1)], columns, placed)
 
-    start, stop = (0, max(map(len, given))) if own and given else _covered(columns, placed.sum())
+    start, stop = (0, max(map(len, given))) if own and given else _covered(columns, int(placed.sum()))
     inside = (columns >= start) & (columns < stop)
     return Columns(np.where(inside, columns - start, NOWHERE).astype(np.int32), stop - start, placed, bool(own))
 

@@ -1,7 +1,5 @@
 """What encoders, models and classifiers must do."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping
 from dataclasses import fields
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from types import NoneType
+from typing import Any, Literal, TypeAliasType, Union, get_args, get_origin, get_type_hints
 
 from dnabarcode.errors import UsageError
 from dnabarcode.plugin.specs import Spec
@@ -32,7 +32,9 @@ def build_options(spec: Spec[Any], given: Mapping[str, Any]) -> Any:
 
 
 def _parse(hint: Any, text: str) -> Any:
-    if get_origin(hint) in (Union, UnionType):
+    if isinstance(hint, TypeAliasType):
+        return _parse(hint.__value__, text)
+    if get_origin(hint) is Union:
         return _parse(next(option for option in get_args(hint) if option is not NoneType), text)
     if hint is bool or get_origin(hint) is Literal:
         choices = _TRUTHS if hint is bool else {str(choice).lower(): choice for choice in get_args(hint)}

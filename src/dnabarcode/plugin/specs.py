@@ -3,11 +3,9 @@
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from dnabarcode.plugin.contracts import Classifier, Encoder, Model
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -16,7 +14,7 @@ class NoOptions:
 
 
 @dataclass(frozen=True)
-class Spec(Generic[T]):
+class Spec[T]:
     name: str
     summary: str
     load: Callable[[], type[T]]

@@ -95,7 +95,7 @@ def _parsing(source: Source, what: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (BarcodeError, MemoryError):
+    except BarcodeError, MemoryError:
         raise
     except Exception as error:
         raise BarcodeError(f"{source.label} is not valid {what}: {excerpt(str(error))}") from error

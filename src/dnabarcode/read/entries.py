@@ -1,9 +1,9 @@
 """What every format has in common: a header, letters, and sometimes fields of its own."""
 
-Fields = dict[str, str]
+type Fields = dict[str, str]
 """What a file says of a specimen, as written: names by rank, a `lineage` in one string, a `marker`."""
 
-Entry = tuple[str, str, Fields | None, str]
+type Entry = tuple[str, str, Fields | None, str]
 """A header, the letters as written, the fields, and any qualities. Where there are fields, the header is the id."""
 
 INVALID = ord("!")

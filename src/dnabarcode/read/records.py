@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-Lineage = tuple[str, ...]
+type Lineage = tuple[str, ...]
 """One name for each rank of a library, highest first; "" where a rank is not known."""
 
 

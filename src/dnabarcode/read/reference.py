@@ -19,7 +19,7 @@ from dnabarcode.read.source import MAX_SEQUENCE, check_decoded, excerpt, name_of
 from dnabarcode.read.tables import read_taxonomy
 from dnabarcode.run.monitor import Advance
 
-Label = tuple[tuple[str, str], ...]
+type Label = tuple[tuple[str, str], ...]
 """Fields in a form that the specimens of a taxon can share."""
 
 _TABLE, _GENBANK, _TAXONOMY = Convention("table", ""), Convention("GenBank", ""), Convention("taxonomy table", "")

@@ -81,7 +81,7 @@ class Source(io.RawIOBase):
     def _fetch(self, size: int) -> bytes:
         try:
             return self._stream.read(size)
-        except (BarcodeError, MemoryError):
+        except BarcodeError, MemoryError:
             raise
         except Exception as error:  # Each decompressor has error types of its own.
             raise _damaged(self.label, error) from error

@@ -12,7 +12,7 @@ from typing import Any
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from dnabarcode.errors import BarcodeError
-from dnabarcode.run.executors import R, S, T, in_order
+from dnabarcode.run.executors import in_order
 from dnabarcode.run.monitor import Monitor
 
 CONNECT_SECONDS = 4
@@ -20,7 +20,7 @@ _WHOLE_WORKER = threading.Lock()
 
 
 @contextmanager
-def connect(address: str, monitor: Monitor) -> Iterator["Cluster"]:
+def connect(address: str, monitor: Monitor) -> Iterator[Cluster]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its failures reach us as exceptions.
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -42,7 +42,9 @@ class Cluster:
         self.client = client
         self.address = address
 
-    def map(self, work: Callable[[S, T], R], shared: S, items: Iterable[T], *, alone: bool = False) -> Iterator[R]:
+    def map[S, T, R](
+        self, work: Callable[[S, T], R], shared: S, items: Iterable[T], *, alone: bool = False
+    ) -> Iterator[R]:
         name = f"dnabarcode-{uuid.uuid4().hex}"
         try:
             threads = self.client.nthreads()
@@ -76,6 +78,6 @@ class _Sealed:
         self.item = item
 
 
-def _work(name: str, work: Callable[[Any, Any], R], sealed: _Sealed, alone: bool) -> R:
+def _work[R](name: str, work: Callable[[Any, Any], R], sealed: _Sealed, alone: bool) -> R:
     with _WHOLE_WORKER if alone else nullcontext():
         return work(get_worker().plugins[name].shared, sealed.item)

@@ -3,15 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Protocol, TypeVar
-
-S = TypeVar("S")
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any, Protocol
 
 
 class Executor(Protocol):
-    def map(self, work: Callable[[S, T], R], shared: S, items: Iterable[T], *, alone: bool = False) -> Iterator[R]:
+    def map[S, T, R](
+        self, work: Callable[[S, T], R], shared: S, items: Iterable[T], *, alone: bool = False
+    ) -> Iterator[R]:
         """`work(shared, item)` for each item, in order, taking items only a little ahead of the results.
 
         Work that uses a whole machine or GPU by itself sets `alone`.
@@ -22,7 +20,9 @@ class Threads:
     def __init__(self, threads: int) -> None:
         self.threads = threads
 
-    def map(self, work: Callable[[S, T], R], shared: S, items: Iterable[T], *, alone: bool = False) -> Iterator[R]:
+    def map[S, T, R](
+        self, work: Callable[[S, T], R], shared: S, items: Iterable[T], *, alone: bool = False
+    ) -> Iterator[R]:
         if alone or self.threads == 1:
             yield from (work(shared, item) for item in items)
             return

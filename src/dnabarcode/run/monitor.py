@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
-T = TypeVar("T")
-Advance = Callable[[float], None]
+type Advance = Callable[[float], None]
 
 
 class Monitor:
@@ -19,7 +17,7 @@ class Monitor:
         """A progress bar, and the function that advances it by some amount."""
         yield lambda amount: None
 
-    def track(self, description: str, items: Iterable[T], total: int) -> Iterator[T]:
+    def track[T](self, description: str, items: Iterable[T], total: int) -> Iterator[T]:
         """The items, under a bar that advances as each is done with."""
         with self.progress(description, total) as advance:
             for item in items:

@@ -9,13 +9,13 @@ from dnabarcode.plugin.contracts import Classifier, Encoder, Model
 from dnabarcode.plugin.options import build_options
 from dnabarcode.plugin.registry import Registry
 from dnabarcode.run.checkpoints import Checkpoints
-from dnabarcode.run.executors import Executor, R, S, T, Threads
+from dnabarcode.run.executors import Executor, Threads
 from dnabarcode.run.monitor import Monitor
 from dnabarcode.settings import Device, Settings
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,9 @@ class Run:
     used: dict[tuple[str, str], Any] = field(default_factory=dict)
     """The options of each plugin built so far, by kind and name: the trained file records them."""
 
-    def map(self, work: Callable[[S, T], R], shared: S, items: Iterable[T], *, alone: bool = False) -> Iterator[R]:
+    def map[S, T, R](
+        self, work: Callable[[S, T], R], shared: S, items: Iterable[T], *, alone: bool = False
+    ) -> Iterator[R]:
         """`work(shared, item)` for each item, in order, on the cluster if there is one and else on threads.
 
         For a cluster, `work` must be a module's function, and `shared`, items and results must pickle; `shared`
@@ -41,7 +43,7 @@ class Run:
         return (self.cluster or Threads(self.threads)).map(work, shared, items, alone=alone)
 
     @property
-    def local(self) -> "Run":
+    def local(self) -> Run:
         """This run without its cluster, for work that is not worth sending."""
         return replace(self, cluster=None)
 

@@ -20,8 +20,8 @@ class Term(NamedTuple):
     spread: float = 1.0
 
 
-Terms = Mapping[str, Term]
-Weights = Mapping[str, float]
+type Terms = Mapping[str, Term]
+type Weights = Mapping[str, float]
 
 
 def logits(terms: Terms, weights: Weights) -> Array:

@@ -10,7 +10,7 @@ from typing import TextIO
 from dnabarcode.decide.call import Call
 from dnabarcode.read.records import Lineage, Record
 
-Rows = Iterable[tuple[Record, Call]]
+type Rows = Iterable[tuple[Record, Call]]
 
 _REMEMBERED = 1 << 14
 _BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")

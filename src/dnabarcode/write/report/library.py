@@ -72,7 +72,7 @@ def _gaps(audit: Audit) -> Section:
     species = audit.of("no_gap", "barcode_gap")
     measured = [each for each in species if each.own_distance is not None and each.other_distance is not None]
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         within, between = np.array([(each.own_distance, each.other_distance) for each in measured]).T
         gap = np.array([each.finding == "barcode_gap" for each in measured])
         size = float(np.clip(900 / np.sqrt(len(gap)), 9, 40))
@@ -181,7 +181,7 @@ def _window(audit: Audit) -> Section:
     if not window:
         return Section("Mini-barcode", [text])
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         starts = np.arange(len(window.resolved)) + 1
         axes.fill_between(starts, window.covered, color=COLOURS["pale"], linewidth=0, label="cover the window")
         axes.plot(starts, window.resolved, color=COLOURS["blue"], label="differ there from every other species")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-Colour = Literal["blue", "orange", "green", "pink", "sky", "red", "yellow", "grey", "pale"]
+type Colour = Literal["blue", "orange", "green", "pink", "sky", "red", "yellow", "grey", "pale"]
 COLOURS: dict[Colour, str] = {
     "blue": "#0072b2",
     "orange": "#e69f00",
@@ -69,7 +69,7 @@ class Bars:
     """With a legend, segments show their shares; without one, their labels."""
 
     @classmethod
-    def stacked(cls, rows: Mapping[str, Iterable[float]], legend: Mapping[str, Colour]) -> "Bars":
+    def stacked(cls, rows: Mapping[str, Iterable[float]], legend: Mapping[str, Colour]) -> Bars:
         """From each row's percentages, in the order of the legend."""
         bars: dict[str, list[Segment]] = {name: [] for name in rows}
         for name, shares in rows.items():
@@ -102,7 +102,7 @@ class Code:
     text: str
 
 
-Part = Table | Tabs | Bars | Plot | Grid | Code | str
+type Part = Table | Tabs | Bars | Plot | Grid | Code | str
 """A string is a paragraph."""
 
 

@@ -31,7 +31,7 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def plot(caption: str, draw: Callable[["Axes"], object], size: tuple[float, float] = (11.8, 3.8)) -> Plot:
+def plot(caption: str, draw: Callable[[Axes], object], size: tuple[float, float] = (11.8, 3.8)) -> Plot:
     """Draw on fresh axes, `size` inches wide and high. Labelled artists get a legend above."""
     from matplotlib import style
     from matplotlib.figure import Figure
@@ -48,7 +48,7 @@ def plot(caption: str, draw: Callable[["Axes"], object], size: tuple[float, floa
     return Plot(caption, svg.getvalue())
 
 
-def cloud(axes: "Axes", x: Array, y: Array, area: Array | float, colour: Colour, marker: str, label: str) -> None:
+def cloud(axes: Axes, x: Array, y: Array, area: Array | float, colour: Colour, marker: str, label: str) -> None:
     """Any number of marks, drawn as pixels so that the page stays small. Their shape tells what their colour does."""
     style: dict[str, Any] = {"color": COLOURS[colour], "marker": marker, "linewidths": 0}
     axes.scatter(x, y, area, alpha=0.6, rasterized=True, clip_on=False, **style)

@@ -142,7 +142,7 @@ def _statuses(tally: Tally) -> Section:
 
 
 def _evidence(tally: Tally, policy: Policy) -> Section:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         most = max(*tally.evidence.values(), 1)
         for status, (colour, marker, _) in STATUSES.items():
             if points := [(*key[1:], reads) for key, reads in tally.evidence.most_common() if key[0] == status]:

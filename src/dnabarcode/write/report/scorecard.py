@@ -54,7 +54,7 @@ def _reliability(evaluation: Evaluation) -> Section:
     z2 = 1.96**2 / sizes
     centre, half = (observed + z2 / 2) / (1 + z2), np.sqrt(z2 * observed * (1 - observed) + z2**2 / 4) / (1 + z2)
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         axes.plot([0, 1], [0, 1], color=COLOURS["grey"], linestyle="--", linewidth=1, label="perfect")
         axes.vlines(expected, centre - half, centre + half, color=COLOURS["sky"], linewidth=2, label="95% interval")
         axes.plot(expected, observed, "o", color=COLOURS["blue"], label="observed")
