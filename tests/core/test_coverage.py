@@ -72,3 +72,19 @@ def test_kin_too_far_apart_to_align_are_not_taken_to_be_elsewhere():
     world = WORLD.take(range(0, len(WORLD), 2))
     world = replace(world, sequences=[mutated(each, 0.4, random) for each in world.sequences])
     assert not thin(world, world.sequences).any()
+
+
+def scrambled(sequence, seed):
+    """Sequences with one seed stay as far apart as they were, and align to no others."""
+    bases = np.frombuffer(api.coded(sequence), np.uint8) + np.random.default_rng(seed).integers(4, size=len(sequence))
+    return bytes(b"ACGT"[base] for base in bases % 4)
+
+
+@pytest.mark.parametrize(("odd", "expected"), [(1, False), (2, False), (8, True)])
+def test_where_families_do_not_align_several_species_unlike_their_kin_are_a_second_marker(odd, expected):
+    random = np.random.default_rng(0)
+    second = {lineage: mutated(WORLD.sequences[0], 0.03, random) for lineage in COVERING[:odd]}
+    usual = [scrambled(each, number // 24) for number, each in enumerate(WORLD.sequences)]
+    sequences = [second.get(lineage, each) for each, lineage in zip(usual, WORLD.lineages, strict=True)]
+    flagged = thin(replace(WORLD, sequences=sequences), sequences)
+    assert flagged.tolist() == [expected and lineage in second for lineage in WORLD.lineages]

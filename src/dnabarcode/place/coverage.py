@@ -20,6 +20,8 @@ LEAST_SHARE = 0.02
 """With this share of a read's words, beyond chance, a species surely covers it. One 20% away has about a tenth."""
 COVERED, BARE, ASKED = 2, -4, 16
 """Kin are asked in turn until those that cover lead by the first, or by the second, or the third have been asked."""
+APART = 3
+"""Fewer hits than this, all unlike their kin, may just be odd species."""
 PAIRS = 100
 UNPLACED = 1 << 40
 
@@ -29,7 +31,7 @@ class _Questions(NamedTuple):
 
     label: Array
     haplotype: Array
-    """Of the nearest hit."""
+    """Of the hit whose kin are asked."""
     stretch: Array
     """Where the read starts and stops in that haplotype."""
     kin: Array
@@ -49,15 +51,31 @@ class Coverage:
 
     def is_thin(self, reads: Sequences, hits: Hits) -> Array:
         """Whether two in three of the kin lack each read's stretch."""
-        label, haplotype = hits.label[:, 0], hits.haplotype[:, 0, 0]
-        start = hits.path[:, 0, 0, 1] - hits.path[:, 0, 0, 0]
+        thin = self._kin_lack(reads, hits, 0, unaligned_lack=True)
+        if not self.aligns and len(rows := np.flatnonzero(thin)):
+            reads, hits = reads.take(rows), hits.take(rows)
+            thin[rows] = self._kin_lack(reads, hits, 0, unaligned_lack=False) | self._rivals_apart(reads, hits)
+        return thin
+
+    def _rivals_apart(self, reads: Sequences, hits: Hits) -> Array:
+        """Whether the other hits are unlike their own kin too. Being like each other, they are of another marker."""
+        apart = (hits.label >= 0).sum(axis=1) >= APART
+        for slot in range(1, hits.label.shape[1]):
+            if len(rows := np.flatnonzero(apart & (hits.label[:, slot] >= 0))):
+                apart[rows] = self._kin_lack(reads.take(rows), hits.take(rows), slot, unaligned_lack=True)
+        return np.asarray(apart)
+
+    def _kin_lack(self, reads: Sequences, hits: Hits, slot: int, *, unaligned_lack: bool) -> Array:
+        """For the hit in one slot. Kin that do not align to it either lack the stretch, or have no vote."""
+        label, haplotype = hits.label[:, slot], hits.haplotype[:, slot, 0]
+        start = hits.path[:, slot, 0, 1] - hits.path[:, slot, 0, 0]
         stretch = np.column_stack([start, start + reads.lengths]).clip(
             0, self.haplotypes.lengths_of(haplotype)[:, None]
         )
         # Of a read that is longer than the references, kin can cover only a part.
         least = LEAST_SHARE * np.minimum(reads.lengths, self.usual) + 2 * self.chance * reads.lengths
         questions = _Questions(label.copy(), haplotype.copy(), stretch, self.taxonomy.kin(label, KIN), least)
-        library = self.index, self.groups, self.haplotypes.bases, self.haplotypes.offsets, self.aligns
+        library = self.index, self.groups, self.haplotypes.bases, self.haplotypes.offsets, unaligned_lack
         return _ask_kin(reads.bases, reads.offsets, questions, *library, workspace(self.longest, self.longest))
 
 
@@ -70,7 +88,7 @@ def _ask_kin(
     groups: Array,
     library: Bases,
     starts: Array,
-    aligns: bool,
+    unaligned_lack: bool,
     space: Workspace,
 ) -> Array:
     """Labels are sorted by lineage, so going outwards from a hit's own meets its congeners first."""
@@ -88,7 +106,7 @@ def _ask_kin(
                 vote = 1
                 if not _has_words(index, groups[other], words, questions.least_words[read]):
                     kin = _longest(library, starts, index.group_starts[groups[other] :])
-                    vote = _vote(_start(kin, hit, space), len(kin), questions.stretch[read], aligns)
+                    vote = _vote(_start(kin, hit, space), len(kin), questions.stretch[read], unaligned_lack)
                 lead, votes, asked = lead + vote, votes + abs(vote), asked + 1
         thin[read] = lead < -max(votes / 3, 1)
     return thin
@@ -126,9 +144,9 @@ def _start(sequence: Bases, reference: Bases, space: Workspace) -> int:
 
 
 @kernel
-def _vote(start: int, length: int, stretch: Array, aligns: bool) -> int:
+def _vote(start: int, length: int, stretch: Array, unaligned_lack: bool) -> int:
     """1 if half of the shorter of a reference and a stretch lies in the other, -1 if not, and 0 if none can tell."""
     if start == UNPLACED:
-        return -int(aligns)
+        return -int(unaligned_lack)
     shared = min(start + length, stretch[1]) - max(start, stretch[0])
     return 1 if 2 * shared >= min(length, stretch[1] - stretch[0]) else -1
