@@ -15,6 +15,8 @@ from dnabarcode_neural.contexts import FEW_CONTEXTS, ContextNetwork, Reach
 from dnabarcode_neural.layers import SiteNetwork
 from dnabarcode_neural.models import SiteModel
 
+ACTIVATIONS = 160
+"""The most numbers that a step holds for each cell of its pictures: cnn2's 52 channels, about three times over."""
 _SEEDING = threading.Lock()
 """Layers draw their first weights from torch's one generator, which threads share."""
 
@@ -54,6 +56,15 @@ class Design:
     @property
     def weights(self) -> int:
         return sum(parameter.numel() for parameter in self.outline.parameters())
+
+    @property
+    def activations(self) -> int:
+        """The numbers that a step holds for each picture: up to six copies of the widest layer, gradients included."""
+        cells = self.shape.rows * self.shape.columns
+        if not isinstance(self.outline, SiteNetwork):
+            return cells * ACTIVATIONS
+        channels = [layer.out_channels for layer in self.outline.local if isinstance(layer, nn.Conv2d)]
+        return cells * min(6 * max([self.shape.channels, *channels]), ACTIVATIONS)
 
     @property
     def reach(self) -> Reach | None:

@@ -1,12 +1,14 @@
 """Where networks run, and how much room there is."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psutil
 import torch
 
 from dnabarcode.api import BarcodeError, UsageError
+
+CPU = torch.device("cpu")
 
 
 def choose_device(name: str) -> torch.device:
@@ -18,8 +20,24 @@ def choose_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def device_for(name: str, need: int) -> torch.device:
+    """As `choose_device`, but `auto` passes over a GPU that does not work, or that lacks `need` bytes."""
+    device = choose_device(name)
+    if name != "auto":
+        return device
+    with suppress(BarcodeError):
+        if need <= free_memory(device):
+            return device
+    return CPU
+
+
 def free_memory(device: torch.device) -> int:
     if device.type == "cuda":
+        try:
+            torch.ones(1, device=device)  # Fails on a card that is full, or too old for this build of torch.
+        except RuntimeError as error:
+            cause = str(error).partition("\n")[0]
+            raise BarcodeError(f"the GPU cannot be used ({cause}); use --device cpu") from error
         torch.cuda.empty_cache()  # What an earlier training left in torch's cache is free too.
         return torch.cuda.mem_get_info(device)[0]
     free: int = psutil.virtual_memory().available

@@ -5,9 +5,9 @@ from typing import Any
 
 from dnabarcode.api import Arrays, Classifier, NetworkShape, Scorer, State, TrainingSet, nest, unnest
 from dnabarcode_neural.design import Design, parts
-from dnabarcode_neural.devices import choose_device
+from dnabarcode_neural.devices import CPU, choose_device
 from dnabarcode_neural.folding import FoldedMembers
-from dnabarcode_neural.plan import CPU, Plan, default_members, pace_of
+from dnabarcode_neural.plan import Plan, default_members, pace_of
 from dnabarcode_neural.recipe import Schedule, Specimens
 from dnabarcode_neural.scoring import EnsembleScorer, Members, PlainMembers
 from dnabarcode_neural.training import Job, Pulse, side_by_side, train_members
@@ -50,15 +50,14 @@ class Ensemble(Classifier):
         return State(arrays, designs)
 
     def restore(self, state: State) -> Scorer:
-        device = choose_device(self.run.device)
         models: dict[str, Members] = {}
         for name, saved in state.values.items():
             design = Design(name, *parts(name, self.run), NetworkShape(**saved["shape"]), saved["sizes"])
             networks = [design.trained(unnest(f"{name}/{member}", state.arrays)) for member in range(saved["members"])]
             # A table costs so little that only a GPU asked for by name takes its place.
             folded = design.has_contexts and self.run.device in ("auto", "cpu")
-            models[name] = FoldedMembers(design, networks) if folded else PlainMembers(design, networks, device)
-        return EnsembleScorer(models, device)
+            models[name] = FoldedMembers(design, networks) if folded else PlainMembers(design, networks, self.run)
+        return EnsembleScorer(models)
 
     def plan(self, name: str, data: TrainingSet) -> Plan:
         settings, species = self.run.settings, data.taxonomy.species
@@ -72,7 +71,7 @@ class Ensemble(Classifier):
         if data.rehearsal:
             members = min(members, 2)
         job = Job(self.run, name, specimens, species, schedule, Pulse())
-        return Plan.of(job, design, choose_device(self.run.device), members)
+        return Plan.of(job, design, members)
 
     def _train(self, plan: Plan, rehearsal: bool) -> list[Arrays]:
         """The weights of each member, going on from those that an earlier run finished."""

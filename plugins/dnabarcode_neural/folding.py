@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from dnabarcode.api import Array, Reads, kernel
 from dnabarcode_neural.contexts import FEW_CONTEXTS, Entries
 from dnabarcode_neural.design import Design
+from dnabarcode_neural.devices import CPU
 from dnabarcode_neural.kernels import project
 from dnabarcode_neural.operators import in_blocks
 
@@ -22,6 +23,8 @@ HEAD_BLOCK = 256
 
 class FoldedMembers:
     """Reads show few of the possible contexts, so the table fills as they come, until it is full."""
+
+    device = CPU
 
     def __init__(self, design: Design, networks: Sequence[nn.Module]) -> None:
         self.members = [design.on_contexts(network, member) for member, network in enumerate(networks)]

@@ -9,17 +9,14 @@ import torch
 
 from dnabarcode.api import BarcodeError, SiteEncoder
 from dnabarcode_neural.design import Design
-from dnabarcode_neural.devices import computing, free_memory
+from dnabarcode_neural.devices import CPU, computing, device_for, free_memory
 from dnabarcode_neural.models import STORED_WEIGHTS, SiteModel
 from dnabarcode_neural.recipe import Pace
-from dnabarcode_neural.training import SMALLER, Job, Trainer, side_by_side
+from dnabarcode_neural.training import Job, Trainer, advice_for, side_by_side
 
 PAPER_MEMBERS = 20
 CLUSTER_GROUP = 5
 """The most members in one group on a cluster, where other GPUs should get some too."""
-ACTIVATIONS = 160
-"""The numbers that a step holds for each cell of its pictures: cnn2's 52 channels, about three times over."""
-CPU = torch.device("cpu")
 
 
 def pace_of(design: Design) -> Pace:
@@ -49,18 +46,22 @@ class Plan:
     memory: int
 
     @classmethod
-    def of(cls, job: Job, design: Design, device: torch.device, members: int) -> Self:
+    def of(cls, job: Job, design: Design, members: int) -> Self:
         """Refuses a job that cannot fit."""
+        device = device_for(job.run.device, _working_memory(job, design, on_cpu=False))
+        if device == CPU and not job.run.cluster:  # A worker looks for a GPU of its own.
+            job = replace(job, run=replace(job.run, device="cpu"))
         kept = members * design.weights * (6 if design.built_in else 8)  # As stored, and as networks ready for reads.
-        working = _working_memory(job, design, device)
+        working = _working_memory(job, design, on_cpu=device == CPU)
         free = free_memory(CPU)
         room = free - kept if device == CPU else free_memory(device)
         if kept > free or working > room:
             fewer = "lower --members, or " if members > 1 and working + kept / members <= free else ""
-            need, free = (kept + working, free) if device == CPU or kept > free else (working, room)
+            short = CPU if kept > free else device
+            need, free = (kept + working, free) if short == CPU else (working, room)
             raise BarcodeError(
                 f"{members} x {design.name} would need {_size(need)} of memory, and {_size(free)} is free: "
-                f"{fewer}{SMALLER}"
+                f"{fewer}{advice_for(short)}"
             )
         if device == CPU:
             most = job.run.threads if side_by_side(design, device) else 1
@@ -76,7 +77,7 @@ class Plan:
     def seconds(self, members: list[int]) -> float:
         """The time that training these will take, from a few steps of a group that is then thrown away."""
         threads = 1 if side_by_side(self.design, self.device) else self.job.run.threads
-        with computing(self.device, threads, SMALLER):
+        with computing(self.device, threads, advice_for(self.device)):
             trainer = Trainer(self.job, self.design, self.groups(members)[0], self.device)
             ends = []
             for _ in range(3):
@@ -94,15 +95,14 @@ class Plan:
         )
 
 
-def _working_memory(job: Job, design: Design, device: torch.device) -> int:
+def _working_memory(job: Job, design: Design, *, on_cpu: bool) -> int:
     """The bytes of one member in training: weights, gradients and Adam's two moments, and what a step holds."""
-    shape, schedule = design.shape, job.schedule
-    cells = shape.rows * shape.columns
-    numbers = 5 * design.weights + schedule.batch * (cells * ACTIVATIONS + 4 * shape.species)
-    if device == CPU and design.has_contexts:  # Whatever the batch, most sites have a few dozen contexts at most.
-        numbers -= max(schedule.batch - 30, 0) * cells * ACTIVATIONS
-    elif device != CPU and shape.paper and not isinstance(design.encoder, SiteEncoder):
-        numbers += 2 * len(job.specimens.species) * cells * shape.channels
+    shape, batch = design.shape, job.schedule.batch
+    # Whatever the batch, most sites have a few dozen contexts at most.
+    pictures = min(batch, 30) if on_cpu and design.has_contexts else batch
+    numbers = 5 * design.weights + pictures * design.activations + 4 * batch * shape.species
+    if not on_cpu and shape.paper and not isinstance(design.encoder, SiteEncoder):
+        numbers += 2 * len(job.specimens.species) * shape.rows * shape.columns * shape.channels
     return 4 * numbers
 
 

@@ -7,24 +7,29 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dnabarcode.api import Array, Reads, Scorer, Scores, SiteEncoder
+from dnabarcode.api import Array, Reads, Run, Scorer, Scores, SiteEncoder
 from dnabarcode_neural.design import Design
-from dnabarcode_neural.devices import computing
+from dnabarcode_neural.devices import computing, device_for
 from dnabarcode_neural.operators import in_blocks
 
 CPU_BLOCK, GPU_BLOCK = 16, 256
+ADVICE = "lower --threads, or use another --device"
 
 
 class Members(Protocol):
+    device: torch.device
+
     def logits(self, reads: Reads) -> Iterator[Tensor]:
         """`[read, species]` for each member."""
 
 
 class PlainMembers:
-    def __init__(self, design: Design, networks: Sequence[nn.Module], device: torch.device) -> None:
-        self.design, self.device = design, device
-        self.networks = [network.to(device) for network in networks]
-        self.block = CPU_BLOCK if device.type == "cpu" else GPU_BLOCK
+    def __init__(self, design: Design, networks: Sequence[nn.Module], run: Run) -> None:
+        numbers = len(networks) * design.weights + run.threads * GPU_BLOCK * design.activations // 2  # No gradients.
+        self.design, self.device = design, device_for(run.device, 4 * numbers)
+        with computing(self.device, 1, ADVICE):
+            self.networks = [network.to(self.device) for network in networks]
+        self.block = CPU_BLOCK if self.device.type == "cpu" else GPU_BLOCK
 
     def logits(self, reads: Reads) -> Iterator[Tensor]:
         for network, pictures in zip(self.networks, self._pictures(reads), strict=True):
@@ -45,8 +50,8 @@ class PlainMembers:
 class EnsembleScorer(Scorer):
     """The sum rule over the members of each model, and then over the models."""
 
-    def __init__(self, models: dict[str, Members], device: torch.device) -> None:
-        self.models, self.device = models, device
+    def __init__(self, models: dict[str, Members]) -> None:
+        self.models = models
 
     def score(self, reads: Reads) -> Scores:
         means = []
@@ -64,6 +69,6 @@ class EnsembleScorer(Scorer):
         }
 
     def _probabilities(self, members: Members, reads: Reads) -> Iterator[Array]:
-        with computing(self.device, 1, "lower --threads, or use another --device"), torch.no_grad():
+        with computing(members.device, 1, ADVICE), torch.no_grad():
             for logits in members.logits(reads):
                 yield logits.float().softmax(1).numpy()

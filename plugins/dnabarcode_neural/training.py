@@ -20,7 +20,6 @@ from dnabarcode_neural.optimiser import Optimiser
 from dnabarcode_neural.recipe import Schedule, Specimens
 
 SETTLING_BATCHES = 8
-SMALLER = "choose a smaller network with --set (cnn1.hidden, cnn2.reduce), --encoder or --recipe"
 _TURNS = threading.Lock()
 """A worker may find a GPU where the machine that sent the job had none, and so did not ask it to work alone."""
 
@@ -62,11 +61,16 @@ def side_by_side(design: Design, device: torch.device) -> bool:
     return device.type == "cpu" and isinstance(network, SiteNetwork) and (design.has_contexts or not network.dropout.p)
 
 
+def advice_for(device: torch.device) -> str:
+    """What to do if training needs more memory than it has."""
+    smaller = "choose a smaller network with --set (cnn1.hidden, cnn2.reduce), --encoder or --recipe"
+    return smaller if device.type == "cpu" else f"free the device, use --device cpu, or {smaller}"
+
+
 def train_members(job: Job, members: Sequence[int]) -> list[Arrays]:
     design, device = job.design(), choose_device(job.run.device)
-    advice = SMALLER if device.type == "cpu" else f"free the device, use --device cpu, or {SMALLER}"
     threads, turn = (1, nullcontext()) if side_by_side(design, device) else (job.run.threads, _TURNS)
-    with turn, computing(device, threads, advice):
+    with turn, computing(device, threads, advice_for(device)):
         trainer = Trainer(job, design, members, device)
         for step in range(job.schedule.steps):
             trainer.step(job.schedule.rate(step))

@@ -17,8 +17,6 @@ from dnabarcode.testing import check_classifier, check_model, simulate
 from dnabarcode_neural import devices, folding, models, plan, training
 from dnabarcode_neural.design import Design
 
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-
 
 class Notes(api.Monitor):
     """Keeps the notes, and interrupts training after so many steps."""
@@ -133,40 +131,6 @@ def test_members_train_as_one_batched_network(ensemble, training_set, monkeypatc
     classifier = ensemble("cnn1:1-hot", members=3, epochs=epochs, recipe=recipe)
     (members,) = classifier.restore(classifier.fit(training_set)).member_scores(training_set.reads).values()
     assert [np.mean(each.species[:, 0] == training_set.species) > 0.8 for each in members] == [True] * 3
-
-
-def test_a_gpu_takes_groups_that_fit(ensemble, training_set, monkeypatch):
-    planned = ensemble("cnn1", members=20, recipe="paper").plan("cnn1:2mer-p", training_set)
-
-    def groups(room):
-        monkeypatch.setattr(plan, "free_memory", lambda device: room if device.type == "cuda" else 10**10)
-        return plan.Plan.of(planned.job, planned.design, torch.device("cuda"), 20).groups(list(range(20)))
-
-    assert groups(10**11) == [list(range(20))]
-    assert 1 < len(groups(3 * 10**8)) < 20
-    assert np.concatenate(groups(3 * 10**8)).tolist() == list(range(20))
-    with pytest.raises(api.BarcodeError, match="would need"):
-        groups(10**6)
-
-
-@needs_cuda
-@pytest.mark.parametrize(("recipe", "epochs"), [("default", 8), ("paper", 60)])
-@pytest.mark.parametrize("model", ["cnn1", "cnn2", "att", "cnn1:fcgr"])
-def test_a_file_trained_on_a_gpu_classifies_on_either_device(ensemble, training_set, model, recipe, epochs):
-    settings = {"members": 3, "epochs": epochs, "recipe": recipe, "options": {"cnn2": {"reduce": 8}}}
-    on_gpu = ensemble(model, run={"device": "cuda"}, **settings)
-    state = on_gpu.fit(training_set)
-    gpu, cpu = on_gpu.restore(state), ensemble(model, **settings).restore(state)
-    assert accuracy(cpu, training_set) >= 0.8
-    assert_allclose(gpu.score(training_set.reads).probability, cpu.score(training_set.reads).probability, atol=0.01)
-
-
-@needs_cuda
-def test_memory_that_torch_has_cached_counts_as_free():
-    device = torch.device("cuda")
-    before = devices.free_memory(device)
-    torch.empty(before // 2, dtype=torch.uint8, device=device)
-    assert devices.free_memory(device) > 0.9 * before
 
 
 def test_a_trained_file_outlives_a_change_of_default_sizes(ensemble, training_set, monkeypatch):

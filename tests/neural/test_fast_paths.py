@@ -169,7 +169,8 @@ def test_the_folded_table_is_the_plain_network(ensemble, training_set, name, roo
     classifier = ensemble(name, members=2, epochs=1)
     (folded,) = classifier.restore(classifier.fit(training_set)).models.values()
     assert isinstance(folded, folding.FoldedMembers)
-    plain = scoring.PlainMembers(design_of(classifier, training_set), [each.network for each in folded.members], CPU)
+    networks = [each.network for each in folded.members]
+    plain = scoring.PlainMembers(design_of(classifier, training_set), networks, classifier.run)
     reads = noisy(training_set, 30)
     for rows in (np.arange(10), np.arange(30), np.arange(30)):  # All new, partly in the table, and in it.
         batch = reads.take(rows)

@@ -1,0 +1,114 @@
+"""Which device a network gets, and whether it fits there."""
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose, assert_equal
+
+from dnabarcode import api
+from dnabarcode.testing import simulate
+from dnabarcode_neural import devices
+from dnabarcode_neural.training import train_members
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+AUTO, CUDA = {"device": "auto"}, {"device": "cuda"}
+MODELS = ["cnn1", "cnn2", "att", "cnn1:fcgr"]
+
+
+@pytest.fixture
+def card(monkeypatch):
+    """Pretends that there is a CUDA card with so many bytes free, or one that fails with these words."""
+    ones = torch.ones
+
+    def install(free=0, failure=None):
+        def allocate(*shape, device=None, **options):
+            if failure and device == torch.device("cuda"):
+                raise RuntimeError(failure)
+            return ones(*shape, device=None if device == torch.device("cuda") else device, **options)
+
+        monkeypatch.setattr(torch, "ones", allocate)
+        monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+        monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (free, free))
+
+    return install
+
+
+def test_a_gpu_takes_groups_that_fit(ensemble, training_set, card):
+    def groups(free):
+        card(free)
+        planned = ensemble("cnn1", members=20, recipe="paper", run=CUDA).plan("cnn1:2mer-p", training_set)
+        return planned.groups(list(range(20)))
+
+    assert groups(10**11) == [list(range(20))]
+    assert 1 < len(groups(3 * 10**8)) < 20
+    assert np.concatenate(groups(3 * 10**8)).tolist() == list(range(20))
+    with pytest.raises(api.BarcodeError, match=r"would need.*--device cpu"):
+        groups(10**6)
+
+
+def test_a_network_without_convolutions_fits_a_small_card(ensemble, card):
+    data = api.Library.build(simulate(specimens=12, length=650), api.Run()).training_set()
+    card(10**9)
+    assert ensemble("att:2mer-p-all", run=AUTO).plan("att:2mer-p-all", data).device.type == "cuda"
+
+
+@pytest.mark.parametrize("state", [{"free": 10**4}, {"failure": "CUDA error: out of memory"}], ids=["small", "full"])
+def test_auto_passes_over_a_card_without_room(ensemble, training_set, card, state):
+    def outcome(**run):
+        classifier = ensemble("cnn1", "cnn1:fcgr", members=2, epochs=1, options={"fcgr": {"k": 3}}, run=run)
+        fitted = classifier.fit(training_set)
+        return fitted.arrays, classifier.restore(fitted).score(training_set.reads).probability
+
+    expected = outcome()
+    card(**state)
+    assert_equal(outcome(**AUTO), expected)
+
+
+def test_a_card_that_was_asked_for_and_fails_is_one_line(ensemble, training_set, card):
+    card(failure="CUDA error: no kernel image is available\nCompile with ...")
+    with pytest.raises(api.BarcodeError, match=r"^[^\n]*no kernel image is available[^\n]*--device cpu$"):
+        ensemble("cnn1", run=CUDA).fit(training_set)
+
+
+def test_members_too_large_for_the_card_that_is_to_classify_are_one_line(ensemble, training_set, card, monkeypatch):
+    def move(network, device):
+        raise torch.OutOfMemoryError
+
+    state = ensemble("cnn1", members=1, epochs=1).fit(training_set)
+    card()
+    monkeypatch.setattr(torch.nn.Module, "to", move)
+    with pytest.raises(api.BarcodeError, match="out of memory on the cuda device"):
+        ensemble("cnn1", run=CUDA).restore(state)
+
+
+@needs_cuda
+@pytest.mark.parametrize("recipe", ["default", "paper"])
+@pytest.mark.parametrize("model", MODELS)
+def test_a_group_takes_no_more_of_a_gpu_than_was_planned(ensemble, model, recipe):
+    data = api.Library.build(simulate(specimens=12, length=650), api.Run()).training_set()
+    classifier = ensemble(model, members=4, epochs=1, recipe=recipe, run=CUDA)
+    planned = classifier.plan(classifier.names[0], data)
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.memory_allocated()
+    train_members(planned.job, range(planned.at_once))
+    assert torch.cuda.max_memory_allocated() - before < planned.memory
+
+
+@needs_cuda
+@pytest.mark.parametrize(("recipe", "epochs"), [("default", 8), ("paper", 60)])
+@pytest.mark.parametrize("model", MODELS)
+def test_a_file_trained_on_a_gpu_classifies_on_either_device(ensemble, training_set, model, recipe, epochs):
+    settings = {"members": 3, "epochs": epochs, "recipe": recipe, "options": {"cnn2": {"reduce": 8}}}
+    on_gpu = ensemble(model, run=CUDA, **settings)
+    state = on_gpu.fit(training_set)
+    gpu, cpu = on_gpu.restore(state), ensemble(model, **settings).restore(state)
+    assert np.mean(cpu.score(training_set.reads).species[:, 0] == training_set.species) >= 0.8
+    assert_allclose(gpu.score(training_set.reads).probability, cpu.score(training_set.reads).probability, atol=0.01)
+
+
+@needs_cuda
+def test_memory_that_torch_has_cached_counts_as_free():
+    device = torch.device("cuda")
+    before = devices.free_memory(device)
+    torch.empty(before // 2, dtype=torch.uint8, device=device)
+    assert devices.free_memory(device) > 0.9 * before
