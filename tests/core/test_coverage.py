@@ -80,11 +80,13 @@ def scrambled(sequence, seed):
     return bytes(b"ACGT"[base] for base in bases % 4)
 
 
-@pytest.mark.parametrize(("odd", "expected"), [(1, False), (2, False), (8, True)])
-def test_where_families_do_not_align_several_species_unlike_their_kin_are_a_second_marker(odd, expected):
+@pytest.mark.parametrize(
+    ("odd", "congeners", "expected"), [(1, 1, False), (2, 1, False), (8, 1, True), (1, 2, False), (1, 3, True)]
+)
+def test_where_families_do_not_align_a_second_marker_shows_in_several_hits_or_in_congeners(odd, congeners, expected):
     random = np.random.default_rng(0)
     second = {lineage: mutated(WORLD.sequences[0], 0.03, random) for lineage in COVERING[:odd]}
     usual = [scrambled(each, number // 24) for number, each in enumerate(WORLD.sequences)]
     sequences = [second.get(lineage, each) for each, lineage in zip(usual, WORLD.lineages, strict=True)]
-    flagged = thin(replace(WORLD, sequences=sequences), sequences)
-    assert flagged.tolist() == [expected and lineage in second for lineage in WORLD.lineages]
+    world = replace(WORLD, sequences=sequences).take(i for i in range(len(WORLD)) if i % 8 // 2 <= congeners)
+    assert thin(world, world.sequences).tolist() == [expected and lineage in second for lineage in world.lineages]

@@ -35,6 +35,7 @@ class _Questions(NamedTuple):
     stretch: Array
     """Where the read starts and stops in that haplotype."""
     kin: Array
+    congeners: Array
     least_words: Array
 
 
@@ -66,7 +67,10 @@ class Coverage:
         return np.asarray(apart)
 
     def _kin_lack(self, reads: Sequences, hits: Hits, slot: int, *, unaligned_lack: bool) -> Array:
-        """For the hit in one slot. Kin that do not align to it either lack the stretch, or have no vote."""
+        """For the hit in one slot. Kin that do not align to it lack the stretch if `unaligned_lack`.
+
+        Otherwise they have no vote, but for congeners that align to one another: distance cannot be why they fail.
+        """
         label, haplotype = hits.label[:, slot], hits.haplotype[:, slot, 0]
         start = hits.path[:, slot, 0, 1] - hits.path[:, slot, 0, 0]
         stretch = np.column_stack([start, start + reads.lengths]).clip(
@@ -74,7 +78,8 @@ class Coverage:
         )
         # Of a read that is longer than the references, kin can cover only a part.
         least = LEAST_SHARE * np.minimum(reads.lengths, self.usual) + 2 * self.chance * reads.lengths
-        questions = _Questions(label.copy(), haplotype.copy(), stretch, self.taxonomy.kin(label, KIN), least)
+        relatives = self.taxonomy.kin(label, KIN), self.taxonomy.members(label, self.taxonomy.genus)
+        questions = _Questions(label.copy(), haplotype.copy(), stretch, *relatives, least)
         library = self.index, self.groups, self.haplotypes.bases, self.haplotypes.offsets, unaligned_lack
         return _ask_kin(reads.bases, reads.offsets, questions, *library, workspace(self.longest, self.longest))
 
@@ -99,6 +104,7 @@ def _ask_kin(
         words = listed[: list_words(bases[offsets[read] : offsets[read + 1]], WORD, listed)]
         hit = library[starts[questions.haplotype[read]] : starts[questions.haplotype[read] + 1]]
         first, end = questions.kin[read]
+        congener = hit
         other, lead, votes, asked = min(max(label, first), end), 0, 0, 0
         for step in range(2 * ASKED):
             other += -step if step % 2 else step
@@ -107,6 +113,8 @@ def _ask_kin(
                 if not _has_words(index, groups[other], words, questions.least_words[read]):
                     kin = _longest(library, starts, index.group_starts[groups[other] :])
                     vote = _vote(_start(kin, hit, space), len(kin), questions.stretch[read], unaligned_lack)
+                    if not vote and questions.congeners[read, 0] <= other < questions.congeners[read, 1]:
+                        vote, congener = -int(_start(kin, congener, space) != UNPLACED), kin
                 lead, votes, asked = lead + vote, votes + abs(vote), asked + 1
         thin[read] = lead < -max(votes / 3, 1)
     return thin
