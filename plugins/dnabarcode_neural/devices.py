@@ -44,6 +44,11 @@ def free_memory(device: torch.device) -> int:
     return min(free, torch.mps.recommended_max_memory()) if device.type == "mps" else free
 
 
+def fitting(room: int, each: int) -> int:
+    """How many members to train at once in `room` bytes."""
+    return max(1, int(0.8 * room) // each)
+
+
 @contextmanager
 def computing(device: torch.device, threads: int, advice: str) -> Iterator[None]:
     """Use `threads` threads, and turn a lack of memory into a message that ends in `advice`."""

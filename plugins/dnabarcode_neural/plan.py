@@ -9,7 +9,7 @@ import torch
 
 from dnabarcode.api import BarcodeError, SiteEncoder
 from dnabarcode_neural.design import Design
-from dnabarcode_neural.devices import CPU, computing, device_for, free_memory
+from dnabarcode_neural.devices import CPU, computing, device_for, fitting, free_memory
 from dnabarcode_neural.models import STORED_WEIGHTS, SiteModel
 from dnabarcode_neural.recipe import Pace
 from dnabarcode_neural.training import Job, Trainer, advice_for, side_by_side
@@ -48,11 +48,9 @@ class Plan:
     @classmethod
     def of(cls, job: Job, design: Design, members: int) -> Self:
         """Refuses a job that cannot fit."""
-        device = device_for(job.run.device, _working_memory(job, design, on_cpu=False))
-        if device == CPU and not job.run.cluster:  # A worker looks for a GPU of its own.
-            job = replace(job, run=replace(job.run, device="cpu"))
+        device = device_for(job.run.device, job.working_memory(design, on_cpu=False))
         kept = members * design.weights * (6 if design.built_in else 8)  # As stored, and as networks ready for reads.
-        working = _working_memory(job, design, on_cpu=device == CPU)
+        working = job.working_memory(design, on_cpu=device == CPU)
         free = free_memory(CPU)
         room = free - kept if device == CPU else free_memory(device)
         if kept > free or working > room:
@@ -67,7 +65,7 @@ class Plan:
             most = job.run.threads if side_by_side(design, device) else 1
         else:
             most = 1 if not design.built_in else CLUSTER_GROUP if job.run.cluster else members
-        at_once = max(1, min(most, members, int(0.8 * room) // working))
+        at_once = min(most, members, fitting(room, working))
         return cls(job, design, device, members, at_once, kept + at_once * working)
 
     def groups(self, members: list[int]) -> list[list[int]]:
@@ -93,17 +91,6 @@ class Plan:
             f"{self.job.schedule.epochs} epochs) on {self.device.type}: "
             f"expect about {_duration(self.seconds(members))} and {_size(self.memory)} of memory"
         )
-
-
-def _working_memory(job: Job, design: Design, *, on_cpu: bool) -> int:
-    """The bytes of one member in training: weights, gradients and Adam's two moments, and what a step holds."""
-    shape, batch = design.shape, job.schedule.batch
-    # Whatever the batch, most sites have a few dozen contexts at most.
-    pictures = min(batch, 30) if on_cpu and design.has_contexts else batch
-    numbers = 5 * design.weights + pictures * design.activations + 4 * batch * shape.species
-    if not on_cpu and shape.paper and not isinstance(design.encoder, SiteEncoder):
-        numbers += 2 * len(job.specimens.species) * shape.rows * shape.columns * shape.channels
-    return 4 * numbers
 
 
 def _duration(seconds: float) -> str:

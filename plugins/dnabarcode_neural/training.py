@@ -4,15 +4,16 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
-from dnabarcode.api import Arrays, Run
+from dnabarcode.api import Arrays, Run, SiteEncoder
 from dnabarcode_neural.design import Design
-from dnabarcode_neural.devices import choose_device, computing
+from dnabarcode_neural.devices import CPU, computing, device_for, fitting, free_memory
 from dnabarcode_neural.feeds import Lookups, Pictures, sent
 from dnabarcode_neural.groups import Batched, Group, OnContexts, OnPictures
 from dnabarcode_neural.layers import SiteNetwork
@@ -54,6 +55,16 @@ class Job:
     def design(self) -> Design:
         return Design.of(self.name, self.run, self.specimens.reads, self.species)
 
+    def working_memory(self, design: Design, *, on_cpu: bool) -> int:
+        """The bytes of one member in training: weights, gradients and Adam's two moments, and what a step holds."""
+        shape, batch = design.shape, self.schedule.batch
+        # Whatever the batch, most sites have a few dozen contexts at most.
+        pictures = min(batch, 30) if on_cpu and design.has_contexts else batch
+        numbers = 5 * design.weights + pictures * design.activations + 4 * batch * shape.species
+        if not on_cpu and shape.paper and not isinstance(design.encoder, SiteEncoder):
+            numbers += 2 * len(self.specimens.species) * shape.rows * shape.columns * shape.channels
+        return 4 * numbers
+
 
 def side_by_side(design: Design, device: torch.device) -> bool:
     """Whether members train on a thread each. Those that draw from torch's one generator must take turns."""
@@ -68,7 +79,15 @@ def advice_for(device: torch.device) -> str:
 
 
 def train_members(job: Job, members: Sequence[int]) -> list[Arrays]:
-    design, device = job.design(), choose_device(job.run.device)
+    """A worker's GPU may be smaller than the one that the job was planned for, or be missing."""
+    design = job.design()
+    need = job.working_memory(design, on_cpu=False)
+    device = device_for(job.run.device, need)
+    size = 1 if device == CPU else fitting(free_memory(device), need)
+    return [each for group in batched(members, size, strict=False) for each in _train_group(job, design, group, device)]
+
+
+def _train_group(job: Job, design: Design, members: Sequence[int], device: torch.device) -> list[Arrays]:
     threads, turn = (1, nullcontext()) if side_by_side(design, device) else (job.run.threads, _TURNS)
     with turn, computing(device, threads, advice_for(device)):
         trainer = Trainer(job, design, members, device)

@@ -1,5 +1,8 @@
 """Which device a network gets, and whether it fits there."""
 
+import pickle
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -7,7 +10,7 @@ from numpy.testing import assert_allclose, assert_equal
 
 from dnabarcode import api
 from dnabarcode.testing import simulate
-from dnabarcode_neural import devices
+from dnabarcode_neural import devices, training
 from dnabarcode_neural.training import train_members
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -62,6 +65,33 @@ def test_auto_passes_over_a_card_without_room(ensemble, training_set, card, stat
     expected = outcome()
     card(**state)
     assert_equal(outcome(**AUTO), expected)
+
+
+@pytest.fixture
+def sent(ensemble, training_set, card):
+    """A job as a worker gets it from a machine with a large card."""
+    card(10**11)
+    planned = ensemble("cnn1", members=5, epochs=1, run=AUTO).plan("cnn1:2mer-p", training_set)
+    assert planned.at_once == 5
+    return pickle.loads(pickle.dumps(planned.job))
+
+
+def test_a_worker_without_room_on_its_card_uses_its_cpu(sent, card):
+    card(10**4)
+    on_cpu = replace(sent, run=replace(sent.run, device="cpu"))
+    assert_equal(train_members(sent, range(3)), [train_members(on_cpu, [member])[0] for member in range(3)])
+
+
+def test_a_worker_with_a_smaller_card_splits_its_group(sent, card, monkeypatch):
+    def on_cpu(job, design, members, device):
+        groups.append((device.type, *members))
+        return trainer(job, design, members, devices.CPU)
+
+    groups, trainer = [], training.Trainer
+    monkeypatch.setattr(training, "Trainer", on_cpu)
+    card(3 * sent.working_memory(sent.design(), on_cpu=False))
+    assert len(train_members(sent, range(5))) == 5
+    assert groups == [("cuda", 0, 1), ("cuda", 2, 3), ("cuda", 4)]
 
 
 def test_a_card_that_was_asked_for_and_fails_is_one_line(ensemble, training_set, card):
