@@ -27,6 +27,7 @@ def _vsearch(
 ) -> list[list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         for file, entries in (("db", zip(names, references, strict=True)), ("reads", enumerate(reads))):
-            Path(folder, file).write_text("".join(f">{name}\n{sequence.decode()}\n" for name, sequence in entries))
+            records = (f">{name}\n{sequence.decode().replace('-', '')}\n" for name, sequence in entries)
+            Path(folder, file).write_text("".join(records))
         subprocess.run(f"vsearch {search} --db db --dbmask none --strand both --quiet".split(), cwd=folder, check=True)
         return [line.split("\t") for line in Path(folder, "out").read_text().splitlines()]

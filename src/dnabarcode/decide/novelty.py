@@ -10,18 +10,17 @@ from dnabarcode.arrays import Array
 from dnabarcode.decide.ceilings import capped, fit_limits
 from dnabarcode.decide.evidence import species_terms
 from dnabarcode.decide.kinship import Kinship, of_likeliest, usual_span
+from dnabarcode.decide.lessons import WITNESSES, Lessons
 from dnabarcode.decide.tails import fit_rank_ceilings, fit_species_ceiling, rank_ceilings, species_ceiling
 from dnabarcode.place.library import Library, Placement
 from dnabarcode.place.outsiders import with_outsiders
 from dnabarcode.place.probes import Probes
 from dnabarcode.place.reads import Hits
-from dnabarcode.score.logit import Weights, fit_binary, fit_choice, logits, sigmoid, softmax
+from dnabarcode.score.logit import Weights, fit_binary, logits, sigmoid, softmax
 from dnabarcode.taxonomy import Taxonomy
 
 FITTED_PRIOR = 0.2
 """The share of novel reads that the weights are fitted at."""
-WITNESSES = 2
-"""Left out together, the specimens of a species tell much the same story: they count as this many at most."""
 OUTSIDER = 25
 """How fast trust in a taxon falls, in log odds, for a read farther from the library than any probe."""
 
@@ -57,7 +56,8 @@ class Novelty:
         reach = float(np.quantile(strangers.hits.distance[:, 0, 0], 0.99)) if len(strangers.weight) else 0.0
         tails = fit_rank_ceilings(library, strangers), fit_species_ceiling(library, probes, weight)
         strangers = with_outsiders(library, strangers)
-        return cls(species, *_fit_kinship(library, strangers), length, reach, fit_limits(taxonomy, strangers), *tails)
+        genus, ranks = Lessons(library, strangers).fit()
+        return cls(species, genus, ranks, length, reach, fit_limits(taxonomy, strangers), *tails)
 
     def on_tails(self, library: Library, placement: Placement) -> Array:
         """Whether each read is of a stretch that few references cover."""
@@ -106,22 +106,3 @@ class Novelty:
         taxa = taxonomy.taxa[label]
         if_same = np.where(theirs >= 0, taxa == theirs, related * ~conflict)
         return label, same * if_same + (1 - same) * related * (taxa == kin)
-
-
-def _fit_kinship(library: Library, strangers: Probes) -> tuple[Weights, Sequence[Weights]]:
-    """The weights that choose a genus for probes of absent species, and those that judge the choice at each rank."""
-    taxonomy = library.taxonomy
-    kinship = Kinship(library, strangers.sequences, strangers.hits, strangers.contrast, strangers.species)
-    weight = strangers.weight * min(1, WITNESSES * taxonomy.species / max(strangers.weight.sum(), 1))
-    truth = taxonomy.taxa[strangers.species]
-    terms, offered = kinship.genus_terms()
-    own = offered & (kinship.taxa[:, :, taxonomy.genus] == truth[:, taxonomy.genus, None])
-    genus = fit_choice(terms, offered, own.argmax(axis=1), weight * own.any(axis=1))
-
-    chances = softmax(logits(terms, genus), offered)
-    taxa, ranks = of_likeliest(kinship.taxa, chances), []
-    for rank, (_, terms) in enumerate(kinship.rank_terms(chances)):
-        right = taxa[:, rank] == truth[:, rank]
-        ranks.append(fit_binary(terms, right, weight * (taxa[:, rank] >= 0)))
-        weight = weight * right
-    return genus, ranks
