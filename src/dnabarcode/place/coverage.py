@@ -104,7 +104,7 @@ def _ask_kin(
         words = listed[: list_words(bases[offsets[read] : offsets[read + 1]], WORD, listed)]
         hit = library[starts[questions.haplotype[read]] : starts[questions.haplotype[read] + 1]]
         first, end = questions.kin[read]
-        congener = hit
+        congener = hit[:0]
         other, lead, votes, asked = min(max(label, first), end), 0, 0, 0
         for step in range(2 * ASKED):
             other += -step if step % 2 else step
@@ -114,7 +114,7 @@ def _ask_kin(
                     kin = _longest(library, starts, index.group_starts[groups[other] :])
                     vote = _vote(_start(kin, hit, space), len(kin), questions.stretch[read], unaligned_lack)
                     if not vote and questions.congeners[read, 0] <= other < questions.congeners[read, 1]:
-                        vote, congener = -int(_start(kin, congener, space) != UNPLACED), kin
+                        vote, congener = -int(len(congener) > 0 and _start(kin, congener, space) != UNPLACED), kin
                 lead, votes, asked = lead + vote, votes + abs(vote), asked + 1
         thin[read] = lead < -max(votes / 3, 1)
     return thin
