@@ -111,6 +111,18 @@ def test_members_too_large_for_the_card_that_is_to_classify_are_one_line(ensembl
         ensemble("cnn1", run=CUDA).restore(state)
 
 
+@pytest.mark.parametrize("members", [1, 3])
+@pytest.mark.parametrize("recipe", ["default", "paper"])
+@pytest.mark.parametrize("model", MODELS)
+def test_a_step_leaves_no_tensor_on_the_host(ensemble, training_set, model, recipe, members):
+    """Every machine has the meta device, and most operations refuse to mix its tensors with the CPU's."""
+    classifier = ensemble(model, recipe=recipe)
+    planned = classifier.plan(classifier.names[0], training_set)
+    trainer = training.Trainer(planned.job, planned.design, range(members), torch.device("meta"))
+    trainer.step(0.1)
+    assert {tensor.device.type for state in trainer.group.states() for tensor in state.values()} == {"meta"}
+
+
 @needs_cuda
 @pytest.mark.parametrize("recipe", ["default", "paper"])
 @pytest.mark.parametrize("model", MODELS)
