@@ -13,11 +13,12 @@ from dnabarcode.place.alignment import PATH
 from dnabarcode.place.columns import Columns, build_columns, paint
 from dnabarcode.place.contrast import contrast
 from dnabarcode.place.coverage import Coverage
+from dnabarcode.place.ends import adapter_ends, cut, primer_ends
 from dnabarcode.place.haplotypes import find_haplotypes
 from dnabarcode.place.index import Index, build_index
 from dnabarcode.place.profiles import Profiles
 from dnabarcode.place.reads import Contrast, Hits, Reads
-from dnabarcode.place.search import search
+from dnabarcode.place.search import chosen_of, search
 from dnabarcode.plugin.contracts import TrainingSet
 from dnabarcode.read.records import Reference
 from dnabarcode.run.run import Run
@@ -171,9 +172,22 @@ class Library:
         for flags, codes, start, swap in zip(doubts, chosen, reads.offsets.tolist(), swapped.tolist(), strict=False):
             if len(flags) == len(codes):
                 unsure.data[start : start + len(flags)] = flags[::-1] if swap else flags
-        reverse, hits = self.search(reads, unsure)
+        reads, unsure, reverse, hits = self._search_inserts(reads, unsure)
         sure = Sequences(np.where(unsure, MISSING, reads.bases), reads.offsets)
         return Placement(self.placed(reads, hits, unsure), reverse ^ swapped, sure)
+
+    def _search_inserts(self, reads: Sequences, unsure: Array) -> tuple[Sequences, Array, Array, Hits]:
+        """The reads and flags without adapters and primers, and then what `search` gives. Only hits show a primer."""
+        reads, unsure = cut(reads, unsure, adapter_ends(reads))
+        reverse, hits = self.search(reads, unsure)
+        ends = primer_ends(reads, unsure, hits, self.haplotypes)
+        if (primed := ends.any(axis=1)).any():
+            reads, unsure = cut(reads, unsure, ends)
+            with chosen_of(reads, unsure, primed) as inserts:
+                turned, found = self.search(*inserts)
+            reverse[primed] ^= turned
+            hits = hits.put(primed, found)
+        return reads, unsure, reverse, hits
 
     def search(
         self, reads: Sequences, unsure: Array, hidden: Array | None = None, *, spare: bool = False

@@ -23,6 +23,12 @@ class _Table:
     def take(self, rows: Array) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def put(self, chosen: Array, others: Self) -> Self:
+        """With the rows of `others` in place of those marked true."""
+        return self.joined([self, others]).take(
+            np.where(chosen, len(chosen) + chosen.cumsum() - 1, np.arange(len(chosen)))
+        )
+
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))

@@ -1,5 +1,8 @@
 """The nearest references of a batch of reads."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from dnabarcode.arrays import Array, Bases
@@ -50,12 +53,20 @@ def search(
     support, found, counts = _search_a_strand(*library, reads, unsure, hidden, reverse, spare)
     # The wrong strand can win the vote: its words are all rare, and a genome in the library has many of them by chance.
     if (lost := found.max(axis=(1, 2)) < 0).any():
-        bases = np.repeat(lost, reads.lengths)
-        again, flags = reads.take(np.flatnonzero(lost)), unsure[bases]
-        other = np.ones(len(again), np.bool_)
-        support[lost], found[lost], counts[lost] = _search_a_strand(*library, again, flags, hidden[lost], other, spare)
-        reads.bases[bases], unsure[bases], reverse[lost] = again.bases, flags, ~reverse[lost]
+        other = np.ones(lost.sum(), np.bool_)
+        with chosen_of(reads, unsure, lost) as again:
+            support[lost], found[lost], counts[lost] = _search_a_strand(*library, *again, hidden[lost], other, spare)
+        reverse ^= lost
     return reverse, support, found, counts
+
+
+@contextmanager
+def chosen_of(reads: Sequences, unsure: Array, chosen: Array) -> Iterator[tuple[Sequences, Array]]:
+    """The marked reads with their flags, for another search. Those that it turns round are turned in `reads` too."""
+    bases = np.repeat(chosen, reads.lengths)
+    some, flags = reads.take(np.flatnonzero(chosen)), unsure[bases]
+    yield some, flags
+    reads.bases[bases], unsure[bases] = some.bases, flags
 
 
 def _search_a_strand(
