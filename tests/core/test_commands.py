@@ -126,3 +126,18 @@ def test_encode_places_sequences_before_it_encodes_them(barcode, example, tmp_pa
     with Image.open(tmp_path / "pictures" / "7_.._turned.png") as picture:
         assert (picture.size, picture.mode) == ((64, 64), "RGB")
     assert barcode("encode", reads, "--encoder", "fcgr", "-o", tmp_path / "pictures").status == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not say which file standard input is")
+def test_an_output_cannot_replace_the_file_behind_standard_input(example, example_db, tmp_path):
+    text = (example / "reference.fasta").read_text()
+    (path := tmp_path / "in.fasta").write_text(text)
+    for arguments in (["train"], ["classify", "--db", example_db]):
+        with path.open() as given:
+            assert process(*arguments, "-o", path, stdin=given).returncode == 2
+    assert path.read_text() == text
+
+
+def test_label_options_beside_a_trained_file_get_a_note(barcode, example, example_db):
+    outcome = barcode("classify", example / "reads.fasta", "--db", example_db, "--keep-interim", "--marker", "ITS")
+    assert "Train again to use --keep-interim, --marker." in " ".join(outcome.stderr.split())

@@ -44,9 +44,12 @@ def classify(
     check_outputs([output, report.path], inputs)
     tally = Tally(detailed=bool(report.path))
     with hardware.run() as run:
-        trained = (
-            api.load(db) if db.suffix == ".barcode" or is_container(db) else api.train(labels.read(db, run), None, run)
-        )
+        if db.suffix == ".barcode" or is_container(db):
+            trained = api.load(db)
+            if unused := ", ".join(f"--{name.replace('_', '-')}" for name, value in vars(labels).items() if value):
+                run.monitor.note(f"{db} is already trained, and keeps its labels. Train again to use {unused}.")
+        else:
+            trained = api.train(labels.read(db, run), None, run)
         with text_output(output) as out, watched_reads(queries, out, run.monitor) as records:
             FORMATS[format](out, trained.ranks, tally.counting(api.classify(trained, records, policy, run)))
 

@@ -13,7 +13,7 @@ from dnabarcode.errors import BarcodeError, UsageError
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work, an output that would replace an input or another output, or has nowhere to go."""
-    taken = [path for path in inputs if path]
+    taken = [Path("/dev/stdin") if str(path) == "-" else path for path in inputs if path]
     for output in outputs:
         if output is None or str(output) == "-" or _is_stream(output):
             continue
