@@ -16,7 +16,6 @@ from hypothesis import strategies as st
 
 from dnabarcode.api import BarcodeError, Record, read_records, read_reference
 from dnabarcode.read.annotated import best_stretch
-from dnabarcode.read.sequences import abundance
 
 RECORDS = [Record("Aus_bus", b"ACGTAC-TGGNA"), Record("Aus_cus", b"ACGTACGTGGTA")]
 FASTA = ">Aus_bus\nACGTAC-TGGNA\n>Aus_cus\nACGTACGTGGTA\n"
@@ -101,19 +100,19 @@ def test_a_fasta_file_reads_the_same_however_it_was_saved(saved, records, spelli
     for id, sequence in records:
         lines += [f">{id} a remark", *(spelling(sequence[at : at + width]) for at in range(0, len(sequence), width))]
     path = saved((newline.join(lines) + newline * finished).encode(encoding))
-    assert list(read_records(path)) == [(id, sequence.encode(), b"") for id, sequence in records]
+    assert list(read_records(path)) == [Record(id, sequence.encode()) for id, sequence in records]
 
 
 @given(st.lists(st.tuples(IDS, SEQUENCES), min_size=1, max_size=5), st.sampled_from(["\n", "\r\n", "\r"]))
 def test_fastq_keeps_every_record_empty_ones_too(saved, records, newline):
     text = "".join(f"@{id}\n{sequence}\n+\n{'@' * len(sequence)}\n" for id, sequence in records)
-    assert list(read_records(saved(text.replace("\n", newline)))) == [(id, each.encode(), b"") for id, each in records]
+    assert list(read_records(saved(text.replace("\n", newline)))) == [Record(id, each.encode()) for id, each in records]
 
 
 def test_records_survive_the_seams_between_blocks(saved):
     records = [Record(f"r{number}", b"ACGT"[: number % 5]) for number in range(150_000)]
     assert (
-        list(read_records(saved(b"".join(b">%s\r\n%s\r\n" % (id.encode(), each) for id, each, _ in records))))
+        list(read_records(saved(b"".join(b">%s\r\n%s\r\n" % (id.encode(), each) for id, each, *_ in records))))
         == records
     )
 
@@ -179,6 +178,9 @@ def test_a_trace_is_trimmed_to_its_best_stretch(qualities):
     [
         ("otu1;size=25; from a pond", "otu1;size=25;", 25),
         ("otu1 from a pond;size=25", "otu1 from a pond;size=25", 25),
+        ("otu1; size=25;", "otu1;", 25),
+        ("otu1 forward_count=3; count=25;", "otu1", 25),
+        ('otu1 {"match_count":3,"count":25}', "otu1", 25),
         ("AB1|Aus bus|COI-5P", "AB1|Aus", 1),
         ("gnl|Aus bus|17", "gnl|Aus bus|17", 1),
         ("Sample 2", "Sample 2", 1),
@@ -187,7 +189,7 @@ def test_a_trace_is_trimmed_to_its_best_stretch(qualities):
 )
 def test_a_query_id_is_the_first_word_unless_that_would_lose_the_record(saved, header, id, reads):
     [record] = read_records(saved(f">{header}\nACGT\n"))
-    assert (record.id, abundance(record.id)) == (id, reads)
+    assert (record.id, record.size) == (id, reads)
 
 
 def test_fasta_and_fastq_do_not_import_biopython(saved):

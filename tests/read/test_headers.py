@@ -76,6 +76,13 @@ HEADERS = [
     ("X1 Aus sp. B7 cytochrome b", "NCBI", "genus=Aus"),
     ("X1 COX1 [organism=Aus bus] [GeneID=1]", "NCBI", AUS),
     ("gi|7|emb|X1|AB1 A.bus 5.8S rRNA gene", "NCBI", "species=A. bus"),
+    ("ENA|X|X1 Aus bus voucher B7 cytochrome oxidase subunit 1 (COI) gene", "ENA", AUS),
+    ("ENA|X|X1 UNVERIFIED: Aus bus clone 3", "ENA", AUS),
+    ("X1 Aus bus f. sp. cus isolate 3", "NCBI", f"{AUS} f. sp. cus"),
+    ("X1 Aus bus group sp. B7 isolate 3", "NCBI", "genus=Aus"),
+    ("X1 Aus bus species complex sp. isolate 3", "NCBI", "genus=Aus"),
+    ("X1 Aus bus group I intron", "NCBI", AUS),
+    ("X1 Aus endosymbiont of Cus dus 16S ribosomal RNA", "NCBI", "genus=Aus"),
     ("X1 Aus_bus_PS1", "id Genus_species", f"{AUS} PS1"),
     ("X1 Aus bus PS1", "id Genus species code", f"{AUS} PS1"),
 ]

@@ -32,6 +32,9 @@ BOLD = ["AA1-11|Aus bus|rbcL", "AA2-11|Aus cus|rbcLa|AB123456", "AA3-11|Aus dus|
         "Aus aff. bus",
         "cf. Aus bus",
         "Aus unidentified",
+        "Aus Sp. 1",
+        "Aus spec.",
+        "Aus bus complex sp.",
     ],
 )
 def test_an_interim_name_counts_at_the_genus_unless_it_is_kept(labelled, name):
@@ -43,7 +46,10 @@ def test_an_interim_name_counts_at_the_genus_unless_it_is_kept(labelled, name):
     assert not kept.interim
 
 
-@pytest.mark.parametrize("name", ["unidentified", "None", "NA", "", "uncultured_bacterium", "Aus", "?"])
+@pytest.mark.parametrize(
+    "name",
+    ["unidentified", "None", "NA", "", "uncultured_bacterium", "Aus", "?", "n.a.", "N/D", "No ID", "not identified"],
+)
 def test_a_placeholder_counts_at_the_rank_above(labelled, name):
     assert labelled("X1;tax=g:Aus,s:Aus bus", f"X2;tax=g:Aus,s:{name}").lineages[1] == ("Aus", "")
 
@@ -58,6 +64,9 @@ def test_a_placeholder_counts_at_the_rank_above(labelled, name):
             "Aus müllerí",
             "Aus \N{MULTIPLICATION SIGN} bus",
             "Aus bus var. cus",
+            "Aus bus f. sp. cus",
+            "Aus speciosa",
+            "Aus genalis",
         ],
         *["Aus bus (L., 1758)", "Aus bus 'Ying \"red\"'", "Aus sp002345678"],
     ],
@@ -94,6 +103,19 @@ def test_one_genus_name_in_two_kingdoms_is_two_taxa(labelled):
 def test_spellings_of_a_name_are_joined_but_codes_are_not(labelled):
     reference = labelled("X1|Aus bus", "X2|aus bus", "X3|Aus Bus.", "X4|A1", "X5|a1")
     assert [lineage[-1] for lineage in reference.lineages] == ["Aus bus"] * 3 + ["A1", "a1"]
+
+
+@pytest.mark.parametrize("authors", ["(Linnaeus, 1758)", "Denis & Schiffermüller 1775", "L.", "(L.) H.Karst."])
+def test_a_name_with_its_authors_is_joined_to_the_bare_one(labelled, authors):
+    reference = labelled("X1|Aus bus", f"X2|Aus bus {authors}", "X3|Aus bus PS1", "X4|Aus bus cus")
+    assert [lineage[-1] for lineage in reference.lineages] == ["Aus bus", "Aus bus", "Aus bus PS1", "Aus bus cus"]
+    assert "joined" in reference.notes[0]
+
+
+@pytest.mark.parametrize("name", ["Aidae gen. sp. 3", "Aidae gen. n. sp. B", "Fungal endophyte", "Aaceae bacterium"])
+@pytest.mark.parametrize("header", ["X2 {} isolate 7", "ENA|X2|X2.1 {} isolate 7", "X2|{}"])
+def test_what_genbank_calls_an_unnamed_organism_is_no_species(labelled, header, name):
+    assert labelled("X1|Aus bus", "X3|Aus bus", header.format(name)).lineages == [("Aus", "Aus bus")] * 2
 
 
 def test_a_mixed_file_keeps_its_commonest_marker(labelled):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dnabarcode.api import BarcodeError, read_records, read_reference
+from dnabarcode.api import BarcodeError, Record, read_records, read_reference
 
 ROWS = [
     {"Sample ID": "s 1", "Species": "Aus müllerí", "Sequence": "ACGT", "Notes": 'two\nlines; "quoted", even'},
@@ -33,7 +33,7 @@ def test_a_table_reads_the_same_however_it_was_saved(
     writer = csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator="\n")
     writer.writerows([*title, map(case, columns), first, *gap, second, *gap])
     path = saved(text.getvalue().replace("\n", newline).encode(encoding))
-    assert list(read_records(path)) == [("s 1", b"ACGT", b""), ("s2", b"ACGT", b"")]
+    assert list(read_records(path)) == [Record("s 1", b"ACGT"), Record("s2", b"ACGT")]
     reference = read_reference(path)
     assert (reference.lineages, reference.set_aside) == ([("Aus", row["Species"]) for row in ROWS], {})
 
@@ -58,6 +58,8 @@ def test_bold_rows_may_hold_stray_quotes_and_carriage_returns(saved):
         "X1\tAidae;Aus;Aus bus;NA;NA\n",
         "Lineages\n\nID;Family;Genus;Species\nX1;Aidae;Aus;bus\nX1;Aidae;Aus;bus\n",
         '"","Family","Species"\n"X1","Aidae","Aus bus"\n',
+        "Family\tGenus\tSpecies\nX1\tAidae\tAus\tbus\nX2\tAidae\tAus\tNA\n",
+        "id,Order,Family,Genus,Species\nX1,o__,f__Aidae,g__Aus,s__bus\n",
     ],
 )
 def test_a_taxonomy_table_labels_sequences_by_id(saved, table):
@@ -87,11 +89,18 @@ def test_a_table_that_could_be_misread_is_refused(saved, table, message):
         ("X1\tAus bus\nX1\tAus cus\n", "line 2: 'X1' has a second, different lineage"),
         ("Y1\tAus bus\n", "no id of .* such as 'X1'"),
         (">X1\nACGT\n", "not a taxonomy table"),
+        ("X1\tAidae\tAus\tAus bus\n", "a column for each rank, but no header"),
     ],
 )
 def test_a_wrong_taxonomy_table_is_refused(saved, table, message):
     with pytest.raises(BarcodeError, match=message):
         read_reference(saved(">X1\nACGT\n"), taxonomy=saved(table, "taxonomy"))
+
+
+@pytest.mark.parametrize(("samples", "ids"), [(("pond", "pond"), ["1", "2"]), (("s1", "s2"), ["s1", "s2"])])
+def test_a_column_of_samples_gives_the_ids_unless_it_repeats(saved, samples, ids):
+    table = '"","sample","sequence"\n"1","{}","ACGT"\n"2","{}","ACGA"\n'.format(*samples)
+    assert [record.id for record in read_records(saved(table))] == ids
 
 
 def test_a_late_change_of_encoding_is_refused_only_in_a_field_that_is_used(saved):

@@ -28,7 +28,7 @@ def test_a_tally_does_not_grow_with_the_reads():
     def rows(count):
         for i in range(count):
             call = Call("assigned", ("Aus", "Aus bus"), (1, 1), 2, "Aus bus", 1 - i / 1e7, (), "r", 100 - i / 1e7)
-            yield Record(f"read{i};size={i}", b""), call
+            yield Record(f"read{i};size={i}", b"", size=i), call
 
     def held(count):
         tracemalloc.start()

@@ -18,7 +18,7 @@ KRONA_ODD = "Aus müllerí (L., 1758); 'red' _b_"
 SURE = Call("assigned", ("Eukaryota", "Aidae", "Ainae", "Aus", ODD), (1, 1, 1, 0.99, 0.954), 5, strand="+")
 GENUS = Call("novel", ("Eukaryota", "", "", "Cus", "Cus dus"), (1, 1, 1, 0.8, 0.1), 4, strand="-")
 ROWS = [
-    (Record("a;size=5", b"AAAA"), SURE),
+    (Record("a;size=5", b"AAAA", size=5), SURE),
     (Record("b", b"CCCC"), GENUS),
     (Record("b", b"AAAA"), SURE),
     (Record("c\td", b""), Call("no_match")),

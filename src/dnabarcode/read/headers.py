@@ -32,6 +32,7 @@ _SPECIES = rf"\s*+(?P<species>{BINOMIAL}[^|]*+)"
 _LABEL = rf"(?!{KNOWN}(?:\||$))(?P<species>[^|]*+)"
 _MARKER = rf"(?:\|(?:[^|]*+\|)?(?P<marker>{KNOWN})(?:\||$))?"
 _NAME = rf"(?:{BINOMIAL}|[A-Z][._] ?[a-z]{{3}})"
+_REMARK = r"(?:[A-Z_]++(?:_[a-z]++)?: )?"
 _NO_PLACE_OR_ACCESSION = r"(?![A-Z][a-z]+\b|[A-Z_]+\d{5})[\w.-]++"
 _BOLD_RANKS = "".join(f"(?P<{rank}>[^,]*+)," for rank in (*LINNAEAN[:5], "subfamily"))
 _REST_IS_ID = "the words after the species' name were taken for the specimen's, not for a lineage within the species"
@@ -65,6 +66,7 @@ CONVENTIONS = (
         r"(?=[^\s;]*\d)(?P<id>[^\s;]+)[\s|;]\s*+(?P<lineage>(?:cellular )?[^\s;=\d|]++(?:_\d++)?;[^=]++)$",
     ),
     DADA2,
+    Convention("ENA", rf"ENA\|[^|]*+\|(?P<id>\S++)\s*+{_REMARK}(?P<description>.*)"),
     Convention("NCBI", rf"(?:gi\|\d++\|)?[a-z]{{2,3}}\|{_ID}\|[^\s|]*+ (?P<description>{_NAME}.*)"),
     Convention("gnl|Species|id", rf"{_TAG}{_SPECIES}(?:\|{_ID})?"),
     Convention("gb|id|Species", rf"{_TAG}{_ID}\|{_SPECIES}"),
@@ -93,7 +95,7 @@ CONVENTIONS = (
         rf"(?P<id>[^\s|]++)\s++(?P<species>{BINOMIAL}\S*+ [A-Z]{{1,3}}\d\d?)$",
         "the code was taken for a lineage within the species, not for the specimen's",
     ),
-    Convention("NCBI", rf"(?P<id>[^\s|]++)\s++(?:[A-Z_]++(?:_[a-z]++)?: )?(?P<description>{_NAME}.*)"),
+    Convention("NCBI", rf"(?P<id>[^\s|]++)\s++{_REMARK}(?P<description>{_NAME}.*)"),
     Convention("id|Species", rf"(?!{_TAG}){_ID}\|{_LABEL}{_MARKER}"),
     Convention("Genus_species", rf"(?P<id>(?P<description>{_NAME}.*))", _REST_IS_ID),
     Convention("id_Genus_species", rf"(?P<id>[^\s|]*?\d_(?P<description>{BINOMIAL}.*))", _REST_IS_ID),

@@ -93,7 +93,7 @@ def _cleaned(written: Fields) -> Fields:
 
 
 def _respell(taxa: list[Fields]) -> str:
-    """Join names that differ only in case or a full stop from a usual spelling in the same file, and say so."""
+    """Join names that differ only in case, a full stop or authors from a usual spelling in the file, and say so."""
     written = {name for names in taxa for name in names.values()}
     usual = {name: spelt for name in written if (spelt := usual_spelling(name)) != name and spelt in written}
     if not usual:

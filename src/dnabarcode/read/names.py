@@ -11,27 +11,37 @@ _SUBGENUS = r"(?:[ _]\([A-Z][a-z]+\))?"
 BINOMIAL = rf"{_GENUS}{_SUBGENUS}[ _]++(?:{_SMALL}|{_HYBRID})"
 """The start of a species' name, as a regular expression."""
 
-_QUALIFIER = r"(?:(?:n\. ?)?spp?|cf|aff|nr|indet)"
+_QUALIFIER = r"(?:(?:gen\. ?)?(?:n\. ?)?spp?|gen(?=\.)|cf|aff|nr|indet)"
+_INFORMAL = r"(?:(?:endo)?symbiont|endophyte|bacterium|archaeon|fungus)\b"
+"""GenBank's words in place of an epithet."""
 _EPITHET = rf"{_SMALL}++(?:-{_SMALL}++)*+"
 _NOT_LATIN = r"(?!(?:mitochondria|alpha|beta|gamma|delta|locus|virus|data|plasma|serum)\b)"
-_SUBSPECIES = rf"(?:(?:subsp|ssp|var|f)\.? {_EPITHET}|{_NOT_LATIN}[a-z]{{3,}}(?:us|a|um|is|i|ae|ens|ans|ides)(?![\w-]))"
+_LATIN = rf"{_NOT_LATIN}[a-z]{{3,}}(?:us|a|um|is|i|ae|ens|ans|ides)(?![\w-])"
+_SUBSPECIES = rf"(?:(?:subsp|ssp|var|f\. ?sp|f)\.? {_EPITHET}|{_LATIN})"
 _TAG = rf"(?: (?!\d\dS\b|CO[XI1]|ITS|[mtr]?[DR]NA){_SMALL}*+[A-Z\d'][^\s,;]*+)"
+_IN_GROUP = rf"(?:species )?(?:complex|(?:sub)?group) sp\.{_TAG}*+"
 _DESCRIBED = re.compile(
     rf"(?:{_GENUS}{_SUBGENUS} |[A-Z](?:\. ?| ))"
     rf"(?:{_QUALIFIER}(?:\.|\b)(?:(?<![p.])|(?<=[fr]\.) {_EPITHET})?{_TAG}*+"
-    rf"|(?:[x{_HYBRID}] ?)??{_EPITHET}(?<! x)\w*+(?: {_SUBSPECIES})?(?: [x{_HYBRID}] (?:[A-Z][a-z]*\.? )?{_EPITHET})*+)"
+    rf"|(?:[x{_HYBRID}] ?)??{_EPITHET}(?<! x)\w*+(?: {_IN_GROUP}| {_SUBSPECIES})?"
+    rf"(?: [x{_HYBRID}] (?:[A-Z][a-z]*\.? )?{_EPITHET})*+)"
 )
 _PLACEHOLDER = re.compile(
-    r"(?i)^(?:none|n/?a|#n/a|nan|null|spp?\.?|indet\.?|undef(?:ined)?|no[ _]match|\W*)$|incertae[ _]sedis"
+    r"(?i)^(?:none|n/?a|n[./] ?[ad]\.?|#n/a|nan|null|sp(?:p|ec)?\.?|indet\.?|undef(?:ined)?|no[ _](?:match|id)|\W*)$"
+    r"|^(?:fungal[ _]|not[ _](?:identified|determined|assigned|available))|incertae[ _]sedis"
     r"|(?<![a-z])(?:un(?:identified|classified|cultured|known|assigned|determined)|metagenome|environmental)(?![a-z])"
 )
 _SUPPORT = re.compile(r"\(\d{1,3}\)$")
 _UNNAMED = re.compile(
     rf"({_GENUS}) (?:un(?:identified|classified|known|determined)|environmental sample|[Ii]ncertae|NA$|None$)"
 )
+_TYPED_SP = re.compile(r"^(\S++) (?:S[Pp]|[Ss]pec)(?=\.|$| \d)")
+_AUTHORS = re.compile(
+    rf"(?<={_SMALL}) (?:\(?[A-ZÀ-Þ][^\d]*?[ ,](?:1[7-9]|20)\d\d\)?|\([A-ZÀ-Þ]\D*\) \D+|[A-Z][a-z]*\.)$"
+)
 _BARE_EPITHET = re.compile(rf"(?!species\b){_EPITHET}(?!\w)")
-# GTDB's `sp` with nine digits is a species, not an interim name.
-_INTERIM = re.compile(rf" (?:{_QUALIFIER}(?!{_SMALL}|\d{{9}})|gen\.)|^(?:cf|aff|nr)\.? |\?")
+# GTDB's `sp` with nine digits is a species, not an interim name. So is a forma specialis, `f. sp.`
+_INTERIM = re.compile(rf"(?<! f\.)(?<! f) (?:{_QUALIFIER}(?!{_SMALL}|\d{{9}})|{_INFORMAL})|^(?:cf|aff|nr)\.? |\?")
 _FIRST_WORD = re.compile(
     rf"(?:(?:cf|aff|nr)\.? )?((?:Candidatus )?{_HYBRID}?\[?[A-ZÀ-Þ]{_SMALL}[\w-]*\]?){_SUBGENUS} (?:{_SMALL}|{_HYBRID})"
 )
@@ -54,7 +64,7 @@ def higher_name(text: str) -> str:
 
 def species_name(text: str, genus: str = "") -> str:
     """A species' name with spaces for underscores and its genus before a bare epithet, or "" for a placeholder."""
-    name = _spaced(_SUPPORT.sub("", text).replace("_", " "))
+    name = _TYPED_SP.sub(r"\1 sp", _spaced(_SUPPORT.sub("", text).replace("_", " ")))
     if unnamed := _UNNAMED.match(name):
         name = f"{unnamed[1]} sp."
     if _PLACEHOLDER.search(name):
@@ -73,7 +83,9 @@ def species_in(description: str) -> str:
 
 
 def usual_spelling(name: str) -> str:
-    """`Aus bus` for `AUS BUS`, `aus bus` and `Aus bus.`; a code stays as it is."""
+    """`Aus bus` for `AUS BUS`, `aus bus`, `Aus bus.` and `Aus bus (L., 1758)`; a code stays as it is."""
+    if genus_of(name) and not is_interim(name):
+        name = _AUTHORS.sub("", name[:300])
     return name if re.search(r"\d", name) else unicodedata.normalize("NFKC", name).removesuffix(".").capitalize()
 
 

@@ -11,6 +11,7 @@ from dnabarcode.read.ranks import LETTERS, LINNAEAN, RANKS
 
 _BY_PREFIX = {prefix: rank for rank in RANKS for prefix in (rank, LETTERS.get(rank, rank))} | {"sk": "domain"}
 _PREFIXED = re.compile(r"\s*(?:[a-z]+__|[a-z]:)")
+_COLUMN_PREFIX = re.compile(r"^[a-z]__")
 _NEXT_PREFIX = re.compile(r"(?:^|[,;|])\s*+([a-z]++(?=__)|[a-z]{1,2}(?=:))(?:__|:)")
 _BINOMIAL = re.compile(rf"{BINOMIAL}[^\W\d_]*+(?!\d)")
 _GROUP = re.compile(r"[ _](?:sensu|group|clade|sect\.|subgen\.)")
@@ -63,7 +64,8 @@ class Ranker:
 
     def names(self, fields: Fields) -> Fields:
         """The names by rank, as written. Those in fields of their own come before those in a lineage."""
-        given = {rank: name for rank, name in fields.items() if rank in (*RANKS, "subspecies") and name}
+        written = ((rank, _COLUMN_PREFIX.sub("", fields[rank])) for rank in fields if rank in (*RANKS, "subspecies"))
+        given = {rank: name for rank, name in written if name}
         if "silva" in fields:
             return _silva(_split(fields["silva"]), given.get("species", ""))
         if "rdp" in fields:

@@ -15,6 +15,8 @@ class Record(NamedTuple):
     sequence: bytes
     doubts: bytes = b""
     """Empty, or a byte for each base: 1 where the sequencer was unsure of it."""
+    size: int = 1
+    """The reads that it stands for."""
 
 
 @dataclass(frozen=True)

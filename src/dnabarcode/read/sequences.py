@@ -12,6 +12,8 @@ from dnabarcode.read.source import MAX_SEQUENCE, check_decoded, excerpt, name_of
 from dnabarcode.run.monitor import Advance
 
 SIZE = re.compile(r";size=(\d{1,18})(?!\d)")
+_ABUNDANCE = re.compile(r'(?:; ?size=|[ ;]count=|"count": ?)(\d{1,18})(?!\d)')
+"""As USEARCH and vsearch write it, and OBITools before and since its version 4."""
 _IDS_WATCHED = 100_000
 _ENDS_IN_A_WORD = re.compile(r"(?:\D*[|;])?[A-Z][a-z]+")
 
@@ -23,7 +25,8 @@ def read_records(path: Path | str, advance: Advance | None = None) -> Iterator[R
         sequence = dna(letters)
         if INVALID in sequence or len(sequence) > MAX_SEQUENCE or not id.isascii():
             _check(name_of(path), number, id, letters)
-        yield Record(id, sequence, doubts(qualities, len(sequence)) if qualities else b"")
+        size = _ABUNDANCE.search(header) if "size=" in header or "count" in header else None
+        yield Record(id, sequence, doubts(qualities, len(sequence)) if qualities else b"", int(size[1]) if size else 1)
 
 
 def noting_repeats(records: Iterable[Record], note: Callable[[str], None]) -> Iterator[Record]:
@@ -49,12 +52,6 @@ def id_in(header: str) -> str:
     if len(words) == 2 and ((words[0][-1].islower() and _ENDS_IN_A_WORD.fullmatch(words[0])) or ";size=" in words[1]):
         return header.strip()
     return words[0] if words else ""
-
-
-def abundance(id: str) -> int:
-    """The number of reads that a record stands for: its `;size=N`, or 1."""
-    size = SIZE.search(id)
-    return int(size[1]) if size else 1
 
 
 def _check(label: str, number: int, id: str, letters: str) -> None:

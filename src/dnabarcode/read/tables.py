@@ -24,6 +24,7 @@ _COLUMNS = {rank: f"{rank} {rank}name" for rank in (*RANKS, "subspecies")} | {
 """The headings of each field, best first, in lower case and without spaces or punctuation."""
 _DELIMITERS = "\t,;|"
 _TITLE_LINES = 50
+_RANK_COLUMNS = re.compile(r'[^\t]*+\t"?(?:[a-z]__)?[A-Z][a-z]++"?\t"?[A-Za-z]')
 _NO_SEQUENCE = {"None", "NA", "N/A", "#N/A", "null"}
 
 
@@ -72,11 +73,17 @@ def _top_lines(source: Source) -> list[str]:
 def _find_header(source: Source, suffices: Callable[[dict[str, int]], bool]) -> Layout | None:
     """The row that names the most fields: a title above it may use a word such as "Sequences" too."""
     layouts = []
-    for number, line in enumerate(_top_lines(source), 1):
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line], delimiter=delimiter), [])
-            headings = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
-            if suffices(columns := _columns(headings)):
+    lines = _top_lines(source)
+    split = {
+        delimiter: [next(csv.reader([line], delimiter=delimiter), []) for line in lines] for delimiter in _DELIMITERS
+    }
+    for number in range(1, len(lines) + 1):
+        for delimiter, cells in split.items():
+            headings = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells[number - 1]]
+            rows = [row for row in cells[number:-1] or cells[number:] if any(row)]  # The last may be cut short.
+            if delimiter == "\t" and _lacks_first_heading(headings, rows):
+                headings.insert(0, "")
+            if suffices(columns := _columns(headings, rows)):
                 is_bold = delimiter == "\t" and "processid" in headings
                 layouts.append((Layout(number, delimiter, len(headings), columns, is_bold), headings))
     if not layouts:
@@ -88,14 +95,27 @@ def _find_header(source: Source, suffices: Callable[[dict[str, int]], bool]) -> 
     return layout
 
 
-def _columns(headings: list[str]) -> dict[str, int]:
+def _lacks_first_heading(headings: list[str], rows: list[list[str]]) -> bool:
+    """R's `write.table` gives the row names no heading, not even an empty one."""
+    return len(headings) > 1 and bool(rows) and all(len(row) == len(headings) + 1 and row[-1] for row in rows)
+
+
+def _columns(headings: list[str], rows: list[list[str]]) -> dict[str, int]:
     columns = {}
     for field, names in _COLUMNS.items():
         if found := [name for name in names.split() if name in headings]:
             columns[field] = headings.index(found[0])
     if columns and 0 not in columns.values():
-        columns.setdefault("id", 0)
+        id = columns.setdefault("id", 0)
+        # A sample is a specimen in some tables, and in others the place that many reads came from.
+        if headings[id].startswith("sample") and _repeats(rows, id) and not _repeats(rows, 0):
+            columns["id"] = 0
     return columns
+
+
+def _repeats(rows: list[list[str]], column: int) -> bool:
+    cells = [row[column] for row in rows if len(row) > column]
+    return len(set(cells)) < len(cells)
 
 
 def _headerless(source: Source) -> Layout:
@@ -105,6 +125,11 @@ def _headerless(source: Source) -> Layout:
         raise BarcodeError(
             f"{source.label} is not a taxonomy table: it starts with {excerpt(first)}."
             " Expected an id, a tab and a lineage on each line, or columns named id and species"
+        )
+    if _RANK_COLUMNS.match(first):
+        raise BarcodeError(
+            f"{source.label} seems to have a column for each rank, but no header: it starts with {excerpt(first)}."
+            " Add a first row that names the columns, such as id, family, genus and species"
         )
     return Layout(0, "\t", first.count("\t") + 1, {"id": 0, "lineage": 1})
 

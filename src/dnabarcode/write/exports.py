@@ -7,7 +7,6 @@ from typing import TextIO
 
 from dnabarcode.decide.call import Call
 from dnabarcode.read.ranks import LETTERS, LINNAEAN
-from dnabarcode.read.sequences import abundance
 from dnabarcode.write.table import Rows, one_line, quoted, rendered, write_table
 
 _STAND_INS = {"kingdom": "domain", "phylum": "division"}
@@ -76,7 +75,7 @@ def write_krona(out: TextIO, ranks: Sequence[str], rows: Rows) -> None:
     """The input of Krona's `ktImportText`: a count, then a lineage."""
     counts: Counter[tuple[str, ...]] = Counter()
     for record, call in rows:
-        counts[call.lineage[: call.depth]] += abundance(record.id)
+        counts[call.lineage[: call.depth]] += record.size
     for lineage, count in sorted(counts.items()):
         names = [one_line(name).translate(_KRONA_SAFE) for name in lineage if name] or ["Unassigned"]
         out.write("\t".join([str(count), *names]) + "\n")

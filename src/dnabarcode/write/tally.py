@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from dnabarcode.decide.call import Call, Status
 from dnabarcode.read.records import Lineage, Record
-from dnabarcode.read.sequences import abundance
 from dnabarcode.write.table import Rows
 
 MOST_KEPT = 10_000
@@ -15,7 +14,7 @@ MOST_KEPT = 10_000
 
 @dataclass
 class Tally:
-    """A sequence is one record, and stands for as many reads as its `;size=` says."""
+    """A sequence is one record, and stands for as many reads as its header says."""
 
     detailed: bool = True
     """Whether to keep more than the statuses."""
@@ -32,12 +31,10 @@ class Tally:
         for number, row in enumerate(rows):
             record, call = row
             self.sequences[call.status] += 1
-            size = 1
-            if ";size=" in record.id:
-                size = abundance(record.id)
-                self._repeats[call.status] += size - 1
+            if record.size != 1:
+                self._repeats[call.status] += record.size - 1
             if self.detailed:
-                self._detail(number, record.id, size, call)
+                self._detail(number, record.id, record.size, call)
             yield row
 
     def _detail(self, number: int, id: str, size: int, call: Call) -> None:
