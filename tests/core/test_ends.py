@@ -67,6 +67,16 @@ def test_a_new_species_stays_new_and_keeps_its_ends(rows, template):
     assert raw["status"] == "novel"
 
 
+def test_differences_at_an_end_count_if_the_reference_ends_there_too(rows, template):
+    (row,) = rows(changed(template, {2, 8, 14, 23}))
+    assert (row["identity"], row["overlap"]) == ("99.00", str(len(template)))
+
+
+def test_an_end_with_a_gap_is_no_primer(rows, template):
+    (row,) = rows(template[START : START + 25] + "AA" + template[START + 25 : STOP])
+    assert row["overlap"] == str(STOP - START + 2)
+
+
 def test_a_primer_does_not_settle_a_tie(barcode, template, tmp_path):
     """The two species differ only under the forward primer, which happens to have the second one's base."""
     twins = [("a|Aus bus", template), ("b|Aus cus", changed(template, {START - 26 + 8}))]

@@ -22,15 +22,19 @@ DARK, DARK_RUN = LETTERS.index("G"), 10
 PRIMER, OVERRUN = 26, 6
 """A primer's usual length, and how much farther in its last mismatch may lie."""
 LONGEST_TAG, LEAST_INSERT = 24, 60
+FLUSH = -5, 20
+"""If a reference reaches this far past an end, both were cut alike, and the probes have shown how such ends differ."""
 PRIMER_MISFIT, TAG_MISFIT = 0.08, 0.75
 """How often their bases differ from a reference. A primer's comes on top of the read's own divergence."""
+GAPPED_PRIMER = 0.05
+"""The odds that a gap gives. Primers bind without one, while the variable ends of spacers have many."""
 EVIDENCE = 3
-"""The odds, over both its ends, at which a read with a flawless middle is taken to have its primers on.
+"""The odds, over both its ends, at which a read with a near-exact middle is taken to have its primers on.
 
 They rise with the middle's mismatches: such a read has less to gain, and its ends more chances to stand out by luck.
 """
 
-_MATCH, _MISMATCH, _SILENT = range(3)
+_MATCH, _MISMATCH, _GAP, _SILENT = range(4)
 
 
 def adapter_ends(reads: Sequences) -> Array:
@@ -97,26 +101,30 @@ def _primer_ends(
         positions, haplotype = np.empty(len(read), np.int32), haplotypes[number]
         if not retrace(paths[number], positions):
             continue
-        marks = _marks(read, flags, library[starts[haplotype] : starts[haplotype + 1]], positions)
+        marks, before, after = _marks(read, flags, library[starts[haplotype] : starts[haplotype + 1]], positions)
         reach = min(PRIMER + LONGEST_TAG, (len(read) - LEAST_INSERT) // 2)
         mismatches, compared = _counts(marks[reach:-reach])
         rate = (mismatches + 0.4) / (compared + 1)
-        (left, left_odds), (right, right_odds) = _foreign(marks[:reach], rate), _foreign(marks[::-1][:reach], rate)
+        left, left_odds = _foreign(marks[:reach], rate, before)
+        right, right_odds = _foreign(marks[::-1][:reach], rate, after)
         # Either end may be plain, as when a read stops before its second primer.
-        if (1 + left_odds) / 2 * (1 + right_odds) / 2 > EVIDENCE * (1 + mismatches) ** 2:
+        if (1 + left_odds) / 2 * (1 + right_odds) / 2 > EVIDENCE * max(mismatches, 1) ** 2:
             ends[number, 0], ends[number, 1] = left * (left_odds > 1), right * (right_odds > 1)
     return ends
 
 
 @kernel
-def _marks(read: Bases, unsure: Array, reference: Bases, positions: Array) -> Array:
-    """How each base fares against the reference. Clipped ends go on along their diagonals, and a gap counts once."""
+def _marks(read: Bases, unsure: Array, reference: Bases, positions: Array) -> tuple[Array, int, int]:
+    """How each base fares against the reference, and how far that reaches before and after the read.
+
+    Clipped ends go on along their diagonals, and a gap counts once.
+    """
     marks, first, last = np.empty(len(read), np.uint8), 0, len(read) - 1
     while positions[first] < 0:
         first += 1
     while positions[last] < 0:
         last -= 1
-    shift = positions[first] - first
+    shift = before = positions[first] - first
     for i in range(len(read)):
         marks[i] = _SILENT
         if positions[i] < 0 and first < i < last:
@@ -124,28 +132,30 @@ def _marks(read: Bases, unsure: Array, reference: Bases, positions: Array) -> Ar
         gapped = positions[i] >= 0 and positions[i] - i != shift
         shift = positions[i] - i if gapped else shift
         if 0 <= i + shift < len(reference) and (read[i] | reference[i + shift]) < MISSING and not unsure[i]:
-            marks[i] = _MISMATCH if gapped or read[i] != reference[i + shift] else _MATCH
-    return marks
+            marks[i] = _GAP if gapped else _MISMATCH if read[i] != reference[i + shift] else _MATCH
+    return marks, before, len(reference) - len(read) - shift
 
 
 @kernel
 def _counts(marks: Array) -> tuple[int, int]:
     mismatches = compared = 0
     for mark in marks:
-        mismatches += mark == _MISMATCH
+        mismatches += mark in (_MISMATCH, _GAP)
         compared += mark != _SILENT
     return mismatches, compared
 
 
 @kernel
-def _foreign(marks: Array, rate: float) -> tuple[int, float]:
+def _foreign(marks: Array, rate: float, beyond: int) -> tuple[int, float]:
     """The likeliest length of a tag and primer that begin these marks, and the odds that they do, against a plain end.
 
     Half of all primers are taken to have no tag, and every length of tag to be as likely as another.
     """
+    if FLUSH[0] <= beyond <= FLUSH[1]:
+        return 0, 1.0
     misfit = min(rate + PRIMER_MISFIT, TAG_MISFIT)
-    in_tag = (1 - TAG_MISFIT) / (1 - rate), TAG_MISFIT / rate, 1.0
-    in_primer = (1 - misfit) / (1 - rate), misfit / rate, 1.0
+    in_tag = (1 - TAG_MISFIT) / (1 - rate), TAG_MISFIT / rate, TAG_MISFIT / rate, 1.0
+    in_primer = (1 - misfit) / (1 - rate), misfit / rate, GAPPED_PRIMER, 1.0
     odds = 0.5
     for mark in marks[:PRIMER]:
         odds *= in_primer[mark]
