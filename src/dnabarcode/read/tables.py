@@ -108,7 +108,7 @@ def _columns(headings: list[str], rows: list[list[str]]) -> dict[str, int]:
     if columns and 0 not in columns.values():
         id = columns.setdefault("id", 0)
         # A sample is a specimen in some tables, and in others the place that many reads came from.
-        if headings[id].startswith("sample") and _repeats(rows, id) and not _repeats(rows, 0):
+        if headings[id] == "sample" and "sequence" in columns and _repeats(rows, id) and not _repeats(rows, 0):
             columns["id"] = 0
     return columns
 
