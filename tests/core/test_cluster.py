@@ -58,7 +58,7 @@ def reads(example):
 
 
 def test_classify_and_rules_give_the_local_output(barcode, example, example_db, cluster, reads, tmp_path):
-    path = write_fasta(tmp_path / "reads.fasta", ((name, sequence.decode()) for name, sequence, _ in reads[:2000]))
+    path = write_fasta(tmp_path / "reads.fasta", ((read.id, read.sequence.decode()) for read in reads[:2000]))
     for command in (["classify", path, "--db", example_db], ["rules", example / "reference.fasta"]):
         spread = barcode(*command, "--scheduler", cluster[0])
         assert spread.status == 0, spread.stderr
