@@ -5,7 +5,6 @@ amplicons.py REFERENCE...
 
 import argparse
 import re
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from Bio.Data.IUPACData import ambiguous_dna_values
 from Bio.Seq import reverse_complement
 
 from dnabarcode import api
+from narrow_libraries import calls, held_out
 from novel_genera import folds
 
 PRIMERS = {
@@ -54,11 +54,10 @@ def forms(insert: str, forward: str, reverse: str, random: np.random.Generator) 
 def split(reference: api.Reference) -> tuple[api.Reference, list[tuple[str, tuple[str, ...]]]]:
     """A library, and specimens: one of each of its species that had two, and those of species that it lacks."""
     library, novel = folds(reference)[0]
-    last = {lineage: specimen for specimen, lineage in enumerate(library.lineages)}
-    held = [last[lineage] for lineage, count in Counter(library.lineages).items() if count > 1 and lineage[-1]]
-    parts = library.take(held), novel
+    library, known = held_out(library)
+    parts = known, novel
     specimens = [(s.decode(), of) for part in parts for s, of in zip(part.sequences, part.lineages, strict=True)]
-    return library.take(np.delete(np.arange(len(library)), held)), [each for each in specimens if "-" not in each[0]]
+    return library, [each for each in specimens if "-" not in each[0]]
 
 
 if __name__ == "__main__":
@@ -73,9 +72,9 @@ if __name__ == "__main__":
             reads = [forms(found, *pair, random) for found, _ in inserts]
             known = np.array([of in species for _, of in inserts])
             for form in reads[0]:
-                calls = [call for _, call in api.classify(trained, (api.Record("", r[form].encode()) for r in reads))]
-                status = np.array([call.status for call in calls])
-                right = np.array([call.lineage == of for call, (_, of) in zip(calls, inserts, strict=True)])
+                given = calls(trained, [read[form].encode() for read in reads])
+                status = np.array([call.status for call in given])
+                right = np.array([call.lineage == of for call, (_, of) in zip(given, inserts, strict=True)])
                 named = status == "assigned"
                 shares = (named & right)[known].mean(), (status == "novel")[known].mean(), 1 - right[named].mean()
                 print(path, name, form, known.sum(), *(f"{100 * share:.1f}" for share in shares), sep="\t", flush=True)

@@ -26,6 +26,13 @@ def calls(trained: api.Trained, reads: Sequence[bytes]) -> list[api.Call]:
     return [call for _, call in api.classify(trained, (api.Record("", read) for read in reads))]
 
 
+def held_out(library: api.Reference) -> tuple[api.Reference, api.Reference]:
+    """The library less one specimen of each species that has two, and those specimens."""
+    last = {lineage: specimen for specimen, lineage in enumerate(library.lineages)}
+    held = [last[lineage] for lineage, count in Counter(library.lineages).items() if count > 1 and lineage[-1]]
+    return library.take(np.delete(np.arange(len(library)), held)), library.take(held)
+
+
 def claimed(reference: api.Reference, depth: int) -> Iterator[tuple[float, float]]:
     """For libraries of one taxon: how often it is named for its own absent species, and for those of its sisters."""
     random, members = np.random.default_rng(0), defaultdict(dict)
@@ -57,10 +64,9 @@ def thinly_covered(reference: api.Reference, start: float) -> list[str]:
     The reads are of absent species, and one specimen held out of each species that has two.
     """
     library, novel = folds(reference)[0]
-    last = {lineage: specimen for specimen, lineage in enumerate(library.lineages)}
-    held = [last[lineage] for lineage, count in Counter(library.lineages).items() if count > 1 and lineage[-1]]
-    tests = library.take(held), novel.take(range(0, len(novel), 4))
-    library, covering = library.take(np.delete(np.arange(len(library)), held)), set(sorted(last)[::COVERING])
+    library, known = held_out(library)
+    tests = known, novel.take(range(0, len(novel), 4))
+    covering = set(sorted(set(library.lineages))[::COVERING])
     pairs = zip(library.sequences, library.lineages, strict=True)
     cut = [each[int(start * len(each)) :] if of in covering else each[: int(END * len(each))] for each, of in pairs]
     reads = [read[int((1 - END) * len(read)) :] for test in tests for read in test.sequences]

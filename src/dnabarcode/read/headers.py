@@ -10,7 +10,7 @@ from dnabarcode.read.entries import Fields
 from dnabarcode.read.markers import KNOWN, marker_in
 from dnabarcode.read.names import BINOMIAL, species_in
 from dnabarcode.read.ranks import LINNAEAN, RANKS
-from dnabarcode.read.sequences import SIZE
+from dnabarcode.read.sequences import without_size
 
 
 class Convention(NamedTuple):
@@ -111,7 +111,7 @@ def parse_header(header: str, conventions: Sequence[Convention]) -> tuple[Conven
     """The convention that a header follows, and its fields, `id` among them if it has one."""
     header = header.strip()
     if ";size=" in header and conventions is CONVENTIONS:
-        header = SIZE.sub("", header).removesuffix(";")
+        header = without_size(header)
     for convention in conventions:
         pattern = _compiled(convention.pattern)
         if found := pattern.match(header) if conventions is CONVENTIONS else pattern.search(header):

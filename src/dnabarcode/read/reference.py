@@ -14,7 +14,7 @@ from dnabarcode.read.lineages import resolve
 from dnabarcode.read.markers import choose_markers
 from dnabarcode.read.names import higher_name
 from dnabarcode.read.records import Reference
-from dnabarcode.read.sequences import SIZE, id_in
+from dnabarcode.read.sequences import id_in, without_size
 from dnabarcode.read.source import MAX_SEQUENCE, check_decoded, excerpt, name_of
 from dnabarcode.read.tables import read_taxonomy
 from dnabarcode.run.monitor import Advance
@@ -145,7 +145,7 @@ def _label(
     """Where an entry's label comes from, if it has one, and its fields."""
     if table is not None:
         word = header.split(None, 1)[0] if header.strip() else ""
-        for id in (header.strip(), word, SIZE.sub("", word).removesuffix(";")):
+        for id in (header.strip(), word, without_size(word)):
             if id in table:
                 return _TAXONOMY, {"marker": (own or {}).get("marker", ""), **table[id], "id": id}
         return None, {}

@@ -11,7 +11,7 @@ from dnabarcode.read.records import Record
 from dnabarcode.read.source import MAX_SEQUENCE, check_decoded, excerpt, name_of
 from dnabarcode.run.monitor import Advance
 
-SIZE = re.compile(r";size=(\d{1,18})(?!\d)")
+_SIZE = re.compile(r";size=\d{1,18}(?!\d)")
 _ABUNDANCE = re.compile(r'(?:; ?size=|[ ;]count=|"count": ?)(\d{1,18})(?!\d)')
 """As USEARCH and vsearch write it, and OBITools before and since its version 4."""
 _IDS_WATCHED = 100_000
@@ -52,6 +52,11 @@ def id_in(header: str) -> str:
     if len(words) == 2 and ((words[0][-1].islower() and _ENDS_IN_A_WORD.fullmatch(words[0])) or ";size=" in words[1]):
         return header.strip()
     return words[0] if words else ""
+
+
+def without_size(header: str) -> str:
+    """A header or id as it was before dereplication added `;size=N;`."""
+    return _SIZE.sub("", header).removesuffix(";")
 
 
 def _check(label: str, number: int, id: str, letters: str) -> None:
