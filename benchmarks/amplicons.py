@@ -5,7 +5,9 @@ amplicons.py REFERENCE...
 
 import argparse
 import re
+from contextlib import nullcontext
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from Bio.Data.IUPACData import ambiguous_dna_values
@@ -23,6 +25,8 @@ PRIMERS = {
 """Forward, reverse, and the length between them."""
 MISFITS = 3
 TAG, ADAPTER, CYCLES = "N" * 8, "AGATCGGAAGAGCACACGTCTGAACTCCAGTCACATCACGATCTCGTATGCCGTCTTCTGCTTG", 250
+UNLISTED = patch("dnabarcode.place.library.published_ends", lambda reads: np.zeros((len(reads), 2), int))
+"""Takes the published primers for ones that `barcode` has not heard of."""
 
 
 def site(template: str, primer: str) -> int | None:
@@ -71,8 +75,9 @@ if __name__ == "__main__":
             inserts = [(found, of) for template, of in specimens if (found := insert(template, *pair, length))]
             reads = [forms(found, *pair, random) for found, _ in inserts]
             known = np.array([of in species for _, of in inserts])
-            for form in reads[0]:
-                given = calls(trained, [read[form].encode() for read in reads])
+            for form in [*reads[0], "unlisted"]:
+                with UNLISTED if form == "unlisted" else nullcontext():
+                    given = calls(trained, [read.get(form, read["primers"]).encode() for read in reads])
                 status = np.array([call.status for call in given])
                 right = np.array([call.lineage == of for call, (_, of) in zip(given, inserts, strict=True)])
                 named = status == "assigned"

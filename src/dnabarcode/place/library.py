@@ -16,6 +16,7 @@ from dnabarcode.place.coverage import Coverage
 from dnabarcode.place.ends import adapter_ends, cut, primer_ends
 from dnabarcode.place.haplotypes import find_haplotypes
 from dnabarcode.place.index import Index, build_index
+from dnabarcode.place.primers import published_ends
 from dnabarcode.place.profiles import Profiles
 from dnabarcode.place.reads import Contrast, Hits, Reads
 from dnabarcode.place.search import chosen_of, search
@@ -177,10 +178,11 @@ class Library:
         return Placement(self.placed(reads, hits, unsure), reverse ^ swapped, sure)
 
     def _search_inserts(self, reads: Sequences, unsure: Array) -> tuple[Sequences, Array, Array, Hits]:
-        """The reads and flags without adapters and primers, and then what `search` gives. Only hits show a primer."""
+        """The reads and flags without adapters and primers, and then what `search` gives."""
         reads, unsure = cut(reads, unsure, adapter_ends(reads))
+        reads, unsure = cut(reads, unsure, published_ends(reads))
         reverse, hits = self.search(reads, unsure)
-        ends = primer_ends(reads, unsure, hits, self.haplotypes)
+        ends = primer_ends(reads, unsure, hits, self.haplotypes)  # Only hits show a primer that is not in the list.
         if (primed := ends.any(axis=1)).any():
             reads, unsure = cut(reads, unsure, ends)
             with chosen_of(reads, unsure, primed) as inserts:
