@@ -22,6 +22,7 @@ HEADERS = [
     ("X1|A17", "id|Species", "species=A17"),
     ("X1|Aus bus PS1", "id|Species", f"{AUS} PS1"),
     ("X1|Aus_morphosp17;size=3", "id|Species", "genus=Aus species=Aus morphosp17"),
+    ("X1|Aus_bus; size=3;", "id|Species", AUS),
     ("X1|COI-5P|Aus bus", "id|marker|Species", AUS),
     ("X1|Costa Rica|Aus bus", "id|...|Species", AUS),
     ("X1|Aus|bus", "id|Genus|species", AUS),

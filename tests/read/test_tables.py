@@ -108,3 +108,34 @@ def test_a_late_change_of_encoding_is_refused_only_in_a_field_that_is_used(saved
     assert len(read_reference(saved(top + b"s2,Aus bus,ACGT,M\xfcller\n"))) == 1101
     with pytest.raises(BarcodeError, match="save the file as UTF-8"):
         read_reference(saved(top + b"s2,Aus m\xfclleri,ACGT,Ann\n"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "sizes"),
+    [
+        (["25", "0", " 3 "], [25, 0, 3]),
+        (["1e+05", "12.0", ""], [100_000, 12, 1]),
+        (['"12,345"', "1 234"], [12_345, 1234]),
+    ],
+    ids=["counts", "from R and pandas", "from a spreadsheet"],
+)
+def test_a_row_counts_as_its_abundance(saved, cells, sizes):
+    path = saved("ASV,Sequence,Read count\n" + "".join(f"a,ACGT,{cell}\n" for cell in cells))
+    assert [record.size for record in read_records(path)] == sizes
+
+
+def test_a_row_of_totals_does_not_count_the_reads_again(saved):
+    assert [record.size for record in read_records(saved("id,sequence,reads\na,ACGT,25\nTotal,,25\n"))] == [25, 1]
+
+
+@pytest.mark.parametrize("cell", ["many", "0.5", "0,125", "12.000", "-3", "1.25e+01", "inf"])
+def test_an_abundance_that_is_no_count_is_refused(saved, cell):
+    with pytest.raises(BarcodeError, match=r"abundance of 'b' is .* not a whole number.* rename that column"):
+        list(read_records(saved(f"id;sequence;abundance\na;ACGT;2\nb;ACGT;{cell}\n")))
+
+
+def test_an_abundance_is_no_label(saved):
+    table = saved("id,sequence,count\nX1|Aus bus,ACGT,2\n")
+    assert read_reference(table).lineages == [("Aus", "Aus bus")]
+    taxonomy = saved("id,species,count\nX1|Aus bus,Aus cus,2\nX1|Aus bus,Aus cus,3\n", "taxonomy")
+    assert read_reference(table, taxonomy=taxonomy).lineages == [("Aus", "Aus cus")]

@@ -1,7 +1,7 @@
 """What every format has in common: a header, letters, and sometimes fields of its own."""
 
 type Fields = dict[str, str]
-"""What a file says of a specimen, as written: names by rank, a `lineage` in one string, a `marker`."""
+"""What a file says of a specimen, as written: names by rank, a `lineage` in one string, a `marker`, a `size`."""
 
 type Entry = tuple[str, str, Fields | None, str]
 """A header, the letters as written, the fields, and any qualities. Where there are fields, the header is the id."""

@@ -110,7 +110,7 @@ _compiled = cache(re.compile)
 def parse_header(header: str, conventions: Sequence[Convention]) -> tuple[Convention | None, Fields]:
     """The convention that a header follows, and its fields, `id` among them if it has one."""
     header = header.strip()
-    if ";size=" in header and conventions is CONVENTIONS:
+    if "size=" in header and conventions is CONVENTIONS:
         header = without_size(header)
     for convention in conventions:
         pattern = _compiled(convention.pattern)

@@ -143,6 +143,8 @@ def _label(
     header: str, own: Fields | None, conventions: Sequence[Convention], table: dict[str, Fields] | None
 ) -> tuple[Convention | None, Fields]:
     """Where an entry's label comes from, if it has one, and its fields."""
+    if own:
+        own.pop("size", None)
     if table is not None:
         word = header.split(None, 1)[0] if header.strip() else ""
         for id in (header.strip(), word, without_size(word)):

@@ -11,9 +11,11 @@ from dnabarcode.read.records import Record
 from dnabarcode.read.source import MAX_SEQUENCE, check_decoded, excerpt, name_of
 from dnabarcode.run.monitor import Advance
 
-_SIZE = re.compile(r";size=\d{1,18}(?!\d)")
+_SIZE = re.compile(r"; ?size=\d{1,18}(?!\d)")
 _ABUNDANCE = re.compile(r'(?:; ?size=|[ ;]count=|"count": ?)(\d{1,18})(?!\d)')
 """As USEARCH and vsearch write it, and OBITools before and since its version 4."""
+_COUNT = re.compile(r"\d{1,15}(\.00?)?|[1-9]\d{0,2}([,'\s]\d{3}){1,4}|\d(\.\d+)?[eE]\+\d\d")
+"""As pandas, a spreadsheet or R may write one: 12.0, 12,345 or 1e+05. Not 12.000, which may be twelve thousand."""
 _IDS_WATCHED = 100_000
 _ENDS_IN_A_WORD = re.compile(r"(?:\D*[|;])?[A-Z][a-z]+")
 
@@ -25,8 +27,12 @@ def read_records(path: Path | str, advance: Advance | None = None) -> Iterator[R
         sequence = dna(letters)
         if INVALID in sequence or len(sequence) > MAX_SEQUENCE or not id.isascii():
             _check(name_of(path), number, id, letters)
-        size = _ABUNDANCE.search(header) if "size=" in header or "count" in header else None
-        yield Record(id, sequence, doubts(qualities, len(sequence)) if qualities else b"", int(size[1]) if size else 1)
+        if fields and sequence and (cell := fields.get("size")):  # A row of totals has no sequence.
+            size = _count(path, id, cell)
+        else:
+            found = _ABUNDANCE.search(header) if "size=" in header or "count" in header else None
+            size = int(found[1]) if found else 1
+        yield Record(id, sequence, doubts(qualities, len(sequence)) if qualities else b"", size)
 
 
 def noting_repeats(records: Iterable[Record], note: Callable[[str], None]) -> Iterator[Record]:
@@ -57,6 +63,15 @@ def id_in(header: str) -> str:
 def without_size(header: str) -> str:
     """A header or id as it was before dereplication added `;size=N;`."""
     return _SIZE.sub("", header).removesuffix(";")
+
+
+def _count(path: Path | str, id: str, cell: str) -> int:
+    if not _COUNT.fullmatch(cell) or not (count := float(re.sub(r"[,'\s]", "", cell))).is_integer():
+        raise BarcodeError(
+            f"{name_of(path)}: the abundance of {excerpt(id, 60)} is {excerpt(cell)}, not a whole number of reads:"
+            " give counts, or rename that column to have each row count once"
+        )
+    return int(count)
 
 
 def _check(label: str, number: int, id: str, letters: str) -> None:

@@ -20,8 +20,10 @@ _COLUMNS = {rank: f"{rank} {rank}name" for rank in (*RANKS, "subspecies")} | {
     "species": "species speciesname scientificname specificepithet organism",
     "lineage": "taxon taxonomy lineage",
     "marker": "markercode marker gene",
+    "size": "abundance totalabundance readcount totalreads nreads reads count",
 }
 """The headings of each field, best first, in lower case and without spaces or punctuation."""
+_NOT_LABELS = "sequence", "size"
 _DELIMITERS = "\t,;|"
 _TITLE_LINES = 50
 _RANK_COLUMNS = re.compile(r'[^\t]*+\t"?(?:[a-z]__)?[A-Z][a-z]++"?\t"?[A-Za-z]')
@@ -55,10 +57,10 @@ def read_taxonomy(path: Path | str) -> dict[str, Fields]:
     labels: dict[str, Fields] = {}
     shared: dict[tuple[str, ...], Fields] = {}
     with open_source(path) as source:
-        layout = _find_header(source, lambda columns: "id" in columns and bool(set(columns) - {"id", "sequence"}))
+        layout = _find_header(source, lambda columns: "id" in columns and bool(set(columns) - {"id", *_NOT_LABELS}))
         for line, fields in _rows(source, layout or _headerless(source)):
             id = fields.pop("id")
-            fields.pop("sequence", None)
+            fields = {field: cell for field, cell in fields.items() if field not in _NOT_LABELS}
             fields = shared.setdefault(tuple(fields.values()), fields)
             if id and labels.setdefault(id, fields) is not fields:
                 raise BarcodeError(f"{source.label}, line {line}: {excerpt(id)} has a second, different lineage")
