@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from barcodes import changed, random_dna
 from dnabarcode.place import alignment as a
+from dnabarcode.place.band import fill_band, row_size
 from dnabarcode.place.bridge import align_across
 from dnabarcode.place.words import list_words, reverse_word
 from dnabarcode.sequences import coded, reverse_complement
@@ -24,13 +25,16 @@ def aligned(read, reference, align=a.align):
     return counts, space.positions
 
 
-def plain_best_score(read, reference):
+def plain_best_score(read, reference, diagonals=range(-999, 999)):
     n, m = len(read), len(reference)
     best = [[0] * (m + 1) for _ in range(n + 1)]
     down, across = ([[-999] * (m + 1) for _ in range(n + 1)] for _ in range(2))
     top = -999
     for i in range(1, n + 1):
         for j in range(1, m + 1):
+            if j - i not in diagonals:
+                best[i][j] = -999
+                continue
             x, y = read[i - 1], reference[j - 1]
             pair = 0 if "N" in (x, y) else a.MATCH if x == y else a.MISMATCH
             down[i][j] = max(down[i - 1][j], best[i - 1][j] + a.GAP_OPEN) + a.GAP_EXTEND
@@ -54,6 +58,18 @@ def test_finds_the_best_alignment(seed, edits, cut_read, cut_reference):
     pairs = [(read[i], reference[j]) for i, j in enumerate(positions) if j >= 0]
     assert counts[a.MATCHES] == sum(x == y for x, y in pairs)
     assert counts[a.TRANSITIONS] == sum({x, y} in ({"A", "G"}, {"C", "T"}) for x, y in pairs)
+
+
+@given(st.integers(0, 1000), st.integers(0, 40), st.integers(-70, 0), st.integers(1, 70), st.booleans())
+def test_a_band_of_any_width_and_place_holds_its_best_score(seed, gap, lowest, width, swap):
+    whole = random_dna(140, seed)
+    read, reference = whole[:50] + whole[50 + gap :], changed(whole, {20, 21, 110})[:30] + "N" + whole[31:]
+    read, reference = (reference, read) if swap else (read, reference)
+    cells = np.full((len(read) + 1, row_size(width)), 999, np.int32)
+    row, column = fill_band(codes(read), codes(reference), lowest, width, cells)
+    at_an_edge = row == len(read) or row + lowest + column - 1 == len(reference)
+    expected = plain_best_score(read, reference, range(lowest, lowest + width))
+    assert cells[row, column] + (0 if at_an_edge else a.CLIP) == expected
 
 
 @given(st.integers(0, 1000), st.integers(0, 11), st.integers(0, 30))

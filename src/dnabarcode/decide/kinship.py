@@ -9,7 +9,7 @@ import numpy as np
 
 from dnabarcode.arrays import Array
 from dnabarcode.decide.measures import bends, scaled, slow_distance, species_in
-from dnabarcode.place.alignment import MATCH, MISMATCH
+from dnabarcode.place.band import MATCH, MISMATCH
 from dnabarcode.place.library import Library
 from dnabarcode.place.profiles import spanned
 from dnabarcode.place.reads import FAR, Contrast, Hits

@@ -11,11 +11,9 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
+from dnabarcode.place.band import CLIP, GAP_EXTEND, GAP_OPEN, MATCH, MISMATCH, fill_band, pair_score, row_size
 from dnabarcode.sequences import MISSING
 
-MATCH, MISMATCH, GAP_OPEN, GAP_EXTEND = 2, -3, -5, -2
-CLIP = -14
-"""The cost of leaving an end unaligned."""
 SEED = 8
 TRUSTED_RUN = 13
 REACH = 200
@@ -31,7 +29,6 @@ COUNTS = PATH + 2 + STEPS
 
 A step is a run of pairs and then a gap, which is positive in the read, negative in the reference and 0 at the last.
 """
-_NEVER = -(1 << 28)
 
 
 class Workspace(NamedTuple):
@@ -49,7 +46,7 @@ def workspace(longest_read: int, longest_reference: int) -> Workspace:
         np.zeros(4**SEED, np.int32),
         np.zeros(2 * longest_read + longest_reference + 1, np.int32),
         np.empty((longest_reference // SEED + 1, 2), np.int64),
-        np.empty((longest_read + 2) * (2 * (REACH + MARGIN) + 3), np.int32),
+        np.empty((longest_read + 2) * row_size(2 * (REACH + MARGIN) + 1), np.int32),
         np.empty(longest_read, np.int32),
     )
 
@@ -80,8 +77,9 @@ def align(read: Bases, reference: Bases, space: Workspace, counts: Array) -> tup
         space.positions[i] = -1
     if lowest <= highest:
         lowest, width = lowest - MARGIN, highest - lowest + 2 * MARGIN + 1
-        cells = space.cells[: (len(read) + 1) * (width + 2)].reshape((len(read) + 1, width + 2))
-        row, column = _fill_band(read, reference, lowest, cells)
+        size = row_size(width)
+        cells = space.cells[: (len(read) + 1) * size].reshape((len(read) + 1, size))
+        row, column = fill_band(read, reference, lowest, width, cells)
         _trace(read, reference, lowest, cells, row, column, space.positions, counts)
     return diagonal, far
 
@@ -120,11 +118,6 @@ def _diagonals(read: Bases, reference: Bases, space: Workspace) -> tuple[int, in
 
 
 @kernel
-def pair_score(a: int, b: int) -> int:
-    return 0 if (a | b) >= MISSING else MATCH if a == b else MISMATCH
-
-
-@kernel
 def _ungapped(read: Bases, reference: Bases, diagonal: int, positions: Array, counts: Array) -> bool:
     """Take the diagonal as it is, unless some stretch is so much worse than the rest that it hints at a gap."""
     start, stop = max(0, -diagonal), min(len(read), len(reference) - diagonal)
@@ -148,46 +141,6 @@ def _ungapped(read: Bases, reference: Bases, diagonal: int, positions: Array, co
     counts[SCORE] = MATCH * matches + MISMATCH * mismatches
     counts[PATH], counts[PATH + 1], counts[PATH + 2] = stop, stop + diagonal, _step(stop - start, 0)
     return True
-
-
-@kernel
-def _fill_band(read: Bases, reference: Bases, lowest: int, cells: Array) -> tuple[int, int]:
-    """`cells[i, c]` is the best score that ends with `i` bases of the read and `i + lowest + c - 1` of the reference.
-
-    An alignment starts at 0 on an edge of the matrix, and at `CLIP` elsewhere. Returns the cell where the best ends.
-    """
-    width = cells.shape[1] - 2
-    inserting = np.full(width + 2, _NEVER, np.int32)
-    pairs = np.empty((MISSING + 1, len(reference)), np.int8)
-    for base in range(len(pairs)):
-        for j in range(len(reference)):
-            pairs[base, j] = pair_score(base, reference[j])
-    best, best_cell, best_row, best_column = _NEVER, 0, 0, 0
-    first_row = max(0, -lowest - width + 1)
-    for i in range(first_row, min(len(read), len(reference) - lowest) + 1):
-        row = cells[i]
-        for c in range(width + 2):
-            row[c] = 0 if i == 0 or i + lowest + c == 1 else _NEVER
-        if i == first_row:
-            continue
-        start, stop = max(1, 2 - i - lowest), min(width, len(reference) - i - lowest + 1) + 1
-        above, pair, shift = cells[i - 1], pairs[read[i - 1]], np.uint64(i + lowest - 2)
-        deleting = top = _NEVER
-        for here in range(np.uint64(start), np.uint64(stop)):
-            right = here + np.uint64(1)
-            inserted = max(inserting[right], above[right] + GAP_OPEN) + GAP_EXTEND
-            score = max(above[here] + pair[shift + here], inserted, CLIP)
-            inserting[here], row[here] = inserted, max(score, deleting)
-            deleting = max(deleting, score + GAP_OPEN) + GAP_EXTEND
-            top = max(top, score)
-        score = top + (0 if i == len(read) else CLIP)
-        if i + lowest + stop - 2 == len(reference) and row[stop - 1] >= score:
-            score = top = row[stop - 1]
-        if score >= best:
-            best, best_cell, best_row, best_column = score, top, i, stop - 1
-    while best_column and cells[best_row, best_column] != best_cell:
-        best_column -= 1
-    return best_row, best_column
 
 
 @kernel

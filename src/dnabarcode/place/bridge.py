@@ -4,7 +4,8 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
-from dnabarcode.place.alignment import CLIP, CLIPPED, SCORE, Workspace, align, lose_path, pair_score
+from dnabarcode.place.alignment import CLIPPED, SCORE, Workspace, align, lose_path
+from dnabarcode.place.band import CLIP, pair_score
 from dnabarcode.sequences import MISSING
 
 LEAST_GAIN = 60
