@@ -245,6 +245,16 @@ def test_a_species_held_only_as_a_mini_barcode_is_found_among_many_whole_ones(ca
     assert (row["best_species"], row["identity"]) == ("Aus minor", "100.00")
 
 
+def test_a_mini_barcode_of_a_conserved_stretch_is_found_too(call):
+    """Its words are common, so it gets few votes, while a relative has rare ones elsewhere."""
+    random, read = np.random.default_rng(0), random_dna(650)
+    start, rest = read[:130].encode(), read[130:].encode()
+    others = [mutated(start, 0.06, random) + mutated(rest, 0.03 if i == 0 else 0.12, random) for i in range(400)]
+    others = [(f"{i};tax=g:Aus,s:species{i};", each.decode()) for i, each in enumerate(others)]
+    (row,) = call([*others, ("mini;tax=g:Aus,s:Aus_minor;", read[:130])], read)
+    assert (row["best_species"], row["identity"]) == ("Aus minor", "100.00")
+
+
 def test_a_classifier_of_sites_abstains_on_another_marker(barcode, example, tmp_path):
     other = [(f"{i};tax=o:Alia,f:Alidae,g:Alius,s:Alius_primus;", random_dna(170, 77)) for i in range(3)]
     library = write_fasta(tmp_path / "library.fasta", read_fasta(example / "reference.fasta") + other)

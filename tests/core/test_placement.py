@@ -80,6 +80,24 @@ def test_genomes_are_found_among_barcodes_and_barcodes_in_genomes():
     assert (hits.differences[:, 0, 0] == 0).all()
 
 
+@pytest.mark.parametrize("long_references", [5, 40])
+def test_a_genome_finds_its_barcode_though_other_species_have_genomes(long_references):
+    random, reference = np.random.default_rng(0), simulate(families=2, genera=4, species=8, specimens=1)
+    flanks = random_dna(1500, 1).encode(), random_dna(9000, 2).encode()
+    genomes = [each.join(mutated(flank, 0.05, random) for flank in flanks) for each in reference.sequences]
+    mixed = genomes[:long_references] + reference.sequences[long_references:]
+    library = api.Library.build(replace(reference, sequences=mixed), RUN, columns=False)
+    assert library.place(genomes).hits.label[:, 0].tolist() == library.labels.tolist()
+
+
+def test_the_rest_of_a_very_long_read_is_cut_off(library):
+    barcode = REFERENCE.sequences[5].decode()
+    read = random_dna(30_000, 1) + barcode + random_dna(40_000, 2)
+    placement = library.place([barcode.encode(), read.encode(), turned(read).encode()])
+    assert placement.hits.matches[:, 0, 0].tolist() == [len(barcode)] * 3
+    assert placement.reads.sequences.lengths.max() < len(barcode) + 150
+
+
 @pytest.mark.parametrize("every", [1, 10])
 def test_at_rich_genomes_do_not_draw_distant_reads_to_the_wrong_strand(every):
     random = np.random.default_rng(3)

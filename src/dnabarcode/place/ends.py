@@ -1,6 +1,6 @@
-"""The ends of a read that the laboratory made: primers, the tags outside them, and adapters beyond those.
+"""The ends of a read that are no part of its barcode: primers, tags and adapters, or the rest of a genome.
 
-Where references reach past an amplicon, these would count as divergence, and a known species would look new.
+Where references reach past an amplicon, the first three would count as divergence, and a known species would look new.
 """
 
 import numpy as np
@@ -34,6 +34,11 @@ EVIDENCE = 3
 They rise with the middle's mismatches: such a read has less to gain, and its ends more chances to stand out by luck.
 """
 
+LONG_FLANKS = 1000
+"""This much besides the barcode blurs the search for it, and is all that a classifier of words would see."""
+DRIFT = 50
+"""How far indels may take the end of a hit from its diagonal."""
+
 _MATCH, _MISMATCH, _GAP, _SILENT = range(4)
 
 
@@ -49,6 +54,17 @@ def primer_ends(reads: Sequences, unsure: Array, hits: Hits, references: Sequenc
     asked = np.flatnonzero((hits.differences[best] > 0) & (reads.lengths >= LEAST_INSERT + 2 * PRIMER))
     found = hits.haplotype[best].astype(np.int64), hits.path[best]
     return _primer_ends(reads.bases, reads.offsets, unsure, asked, *found, references.bases, references.offsets)
+
+
+def flanks(reads: Sequences, hits: Hits, references: Sequences) -> Array:
+    """As `adapter_ends`, for what lies beyond every hit of a read that is mostly something else, such as a genome."""
+    rows, ends = np.flatnonzero(reads.lengths > LONG_FLANKS), np.zeros((len(reads), 2), np.int64)
+    haplotypes, lengths = hits.haplotype[rows], reads.lengths[rows, None, None]
+    starts = hits.path[rows, :, :, 0] - hits.path[rows, :, :, 1]
+    beyond = np.stack([starts, lengths - starts - references.lengths_of(haplotypes)]) - DRIFT
+    ends[rows] = beyond.min(axis=(2, 3), where=haplotypes >= 0, initial=reads.lengths.max(initial=0)).clip(0).T
+    total = ends.sum(axis=1, keepdims=True)
+    return np.where((total > LONG_FLANKS) & (hits.label[:, :1] >= 0), ends, 0)
 
 
 def cut(reads: Sequences, unsure: Array, ends: Array) -> tuple[Sequences, Array]:

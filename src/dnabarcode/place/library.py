@@ -13,7 +13,7 @@ from dnabarcode.place.alignment import PATH
 from dnabarcode.place.columns import Columns, build_columns, paint
 from dnabarcode.place.contrast import contrast
 from dnabarcode.place.coverage import Coverage
-from dnabarcode.place.ends import adapter_ends, cut, primer_ends
+from dnabarcode.place.ends import adapter_ends, cut, flanks, primer_ends
 from dnabarcode.place.haplotypes import find_haplotypes
 from dnabarcode.place.index import Index, build_index
 from dnabarcode.place.primers import published_ends
@@ -178,17 +178,17 @@ class Library:
         return Placement(self.placed(reads, hits, unsure), reverse ^ swapped, sure)
 
     def _search_inserts(self, reads: Sequences, unsure: Array) -> tuple[Sequences, Array, Array, Hits]:
-        """The reads and flags without adapters and primers, and then what `search` gives."""
+        """The reads and flags without foreign ends, and then what `search` gives. Only hits show some such ends."""
         reads, unsure = cut(reads, unsure, adapter_ends(reads))
         reads, unsure = cut(reads, unsure, published_ends(reads))
         reverse, hits = self.search(reads, unsure)
-        ends = primer_ends(reads, unsure, hits, self.haplotypes)  # Only hits show a primer that is not in the list.
-        if (primed := ends.any(axis=1)).any():
+        ends = np.maximum(primer_ends(reads, unsure, hits, self.haplotypes), flanks(reads, hits, self.haplotypes))
+        if (longer := ends.any(axis=1)).any():
             reads, unsure = cut(reads, unsure, ends)
-            with chosen_of(reads, unsure, primed) as inserts:
+            with chosen_of(reads, unsure, longer) as inserts:
                 turned, found = self.search(*inserts)
-            reverse[primed] ^= turned
-            hits = hits.put(primed, found)
+            reverse[longer] ^= turned
+            hits = hits.put(longer, found)
         return reads, unsure, reverse, hits
 
     def search(

@@ -12,9 +12,10 @@ BUDGET = 16_000
 """Postings visited for each read. Rare words say most, so they go first, and time hardly grows with the library."""
 GROUPS = 32
 GROUPS_OF_A_LABEL = 8
-FRAGMENTS = 3
-LEAST_COVER = 0.12
-"""A reference that covers less of the read than this share must win on its votes alone."""
+FRAGMENTS, FRAGMENT = 3, 0.75
+"""Places for references that have less than this share of the read's length."""
+LEAST_WORDS = 20
+"""Such a reference needs as many votes as the leader has for this many words."""
 SAMPLED_WORDS = 200
 FADING = 14
 """A haplotype's support falls by a factor e for this many words lost, which is nearly two differences."""
@@ -39,24 +40,25 @@ def shortlist(
     """
     words = np.empty((2, len(bases) + 1), np.int64)
     ballot = np.zeros(len(lengths), np.int32), np.empty(len(lengths) + 1, np.uint32)
+    room = 64 * index.sketches.shape[1]
     for read in range(len(reverse)):
         count = list_words(bases[offsets[read] : offsets[read + 1]], WORD, words[0])
         for i in range(count):
             words[1, i] = reverse_word(words[0, i], WORD)
-        lists = _rare_lists(index, words, count)
+        lists = _rare_lists(index, words, count, BUDGET * (1 + count // room))
         strand, groups, most = 0, np.empty(0, np.int64), -1.0
         for candidate in range(int(reverse[read]), 2):
             leaders, votes = _best_groups(index, lengths, count, lists[candidate], hidden[read], *ballot)
             if votes > most:
                 strand, groups, most = candidate, leaders, votes
         reverse[read] = strand
-        if count > 64 * index.sketches.shape[1]:
-            count = _words_of_group(index, groups[0], words[strand, :count])
-        _best_haplotypes(index, groups, words[strand, :count], haplotypes[read], measures[read])
+        own, bits = words[strand, :count], np.zeros(index.sketches.shape[1], np.uint64)
+        sketch(_words_of_barcode(index, lengths, groups, own, room) if count > room else own, bits)
+        _best_haplotypes(index, lengths, groups, own, bits, haplotypes[read], measures[read])
 
 
 @kernel
-def _rare_lists(index: Index, words: Array, count: int) -> Array:
+def _rare_lists(index: Index, words: Array, count: int, budget: int) -> Array:
     """`[strand, word]`: the start and end of each list of postings, emptied if too long for the budget."""
     starts = index.bucket_starts
     lists = np.empty((2, count, 2), np.int64)
@@ -71,7 +73,7 @@ def _rare_lists(index: Index, words: Array, count: int) -> Array:
             length = lists[strand, i, 1] - lists[strand, i, 0]
             cost[min(int(np.sqrt(length)), 255)] += length
     spent = classes = 0
-    while classes < 256 and spent < BUDGET:
+    while classes < 256 and spent < budget:
         spent += cost[classes]
         classes += 1
     for strand in range(2):
@@ -103,19 +105,16 @@ def _best_groups(
         if count > least and not hidden[0] <= index.group_labels[group] < hidden[1]:
             if count > merits[-1]:
                 _enter(groups, merits, np.int64(group), np.float64(count))
-                least = int(min(merits[-1], merits[0] * LEAST_COVER))
-            if count > densities[-1] * lengths[group] and lengths[group] < words:
+                least = int(min(merits[-1], merits[0] * LEAST_WORDS / words))
+            if count > densities[-1] * lengths[group] and lengths[group] < FRAGMENT * words:
                 _enter(fragments, densities, np.int64(group), count / lengths[group])
-    for i in range(FRAGMENTS):
-        if densities[i] * min(words, lengths[groups[0]]) <= merits[0]:
-            fragments[i] = -1
     return _admit(fragments, groups), merits[0]
 
 
 @kernel
 def _admit(fragments: Array, groups: Array) -> Array:
     """The groups, in their order, with the last of them replaced by any fragments that they lack."""
-    for fragment in fragments:
+    for fragment in fragments[::-1]:
         if fragment >= 0 and not _among(fragment, groups):
             place = len(groups) - 1
             while _among(groups[place], fragments):
@@ -133,13 +132,24 @@ def _among(group: int, groups: Array) -> bool:
 
 
 @kernel
-def _words_of_group(index: Index, group: int, words: Array) -> int:
-    """Keep only the words that a group has. A read far longer than the references would else fill its sketch."""
-    kept = 0
+def _words_of_barcode(index: Index, lengths: Array, groups: Array, words: Array, room: int) -> Array:
+    """The part of a read that would fill a sketch: the words that its first short group has, or else its leader."""
+    for group in groups:
+        if group >= 0 and lengths[group] <= room:
+            kept = _words_of_group(index, group, words)
+            if len(kept) >= 2 * LEAST_WORDS:
+                return kept
+            break
+    return _words_of_group(index, groups[0], words)
+
+
+@kernel
+def _words_of_group(index: Index, group: int, words: Array) -> Array:
+    kept, count = np.empty_like(words), 0
     for word in words:
-        words[kept] = word
-        kept += holds(index, group, word)
-    return kept
+        kept[count] = word
+        count += holds(index, group, word)
+    return kept[:count]
 
 
 @kernel
@@ -152,10 +162,10 @@ def _share_held(index: Index, group: int, words: Array) -> float:
 
 
 @kernel
-def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array, measures: Array) -> None:
+def _best_haplotypes(
+    index: Index, lengths: Array, groups: Array, words: Array, bits: Array, chosen: Array, measures: Array
+) -> None:
     """Rank the haplotypes of the groups by sketch, and keep the best few of the best labels."""
-    bits = np.zeros(index.sketches.shape[1], np.uint64)
-    sketch(words, bits)
     size = shared_bits(bits, bits)
     slots, depth = chosen.shape
     leaders, leader_merits = _podium(slots)
@@ -172,7 +182,7 @@ def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array, m
                 groups[other] = -1
                 visited += 1
                 if visited <= GROUPS_OF_A_LABEL:
-                    supports[first] += _rank_group(index, group, words, bits, size, best, merits)
+                    supports[first] += _rank_group(index, group, lengths[group], words, bits, size, best, merits)
         for i in range(depth):
             members[first, i] = best[i]
         _enter(leaders, leader_merits, first, merits[0])
@@ -183,7 +193,9 @@ def _best_haplotypes(index: Index, groups: Array, words: Array, chosen: Array, m
 
 
 @kernel
-def _rank_group(index: Index, group: int, words: Array, bits: Array, size: int, best: Array, merits: Array) -> float:
+def _rank_group(
+    index: Index, group: int, length: int, words: Array, bits: Array, size: int, best: Array, merits: Array
+) -> float:
     """Enter each haplotype of a group, and return the support that they add up to."""
     support, held = 0.0, -1.0
     for haplotype in range(index.group_starts[group], index.group_starts[group + 1]):
@@ -193,7 +205,7 @@ def _rank_group(index: Index, group: int, words: Array, bits: Array, size: int, 
         contained = containment(shared, small, large, 64 * len(bits))
         merit = 1 + contained * (0.9 + 0.1 * small / (size + 1))  # With a slight taste for a long overlap.
         if large > FULL * 64 * len(bits):  # Its group's postings stand in for it.
-            held = _share_held(index, group, words) if held < 0 else held
+            held = _share_held(index, group, words) * max(len(words) / length, 1) if held < 0 else held
             merit, contained = 1 + held, 0.0
         if merit > merits[-1]:
             _enter(best, merits, haplotype, merit)
