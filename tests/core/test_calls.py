@@ -1,5 +1,7 @@
 """What `classify` says, through the command."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -211,6 +213,30 @@ def test_errors_at_poor_qualities_are_not_novelty(barcode, example, example_db, 
     assert [(row["status"], row["identity"], row["overlap"]) for row in rows] == [sure, unsure, unsure, sure]
 
 
+def test_indels_at_poor_qualities_are_not_novelty(barcode, example, example_db, tmp_path):
+    """The poor base is the last of its run, while a gap is aligned before the first."""
+    whole = read_fasta(example / "reference.fasta")[0][1]
+    bases, quality = list(whole), ["I"] * len(whole)
+    for number, start in enumerate(range(30, 350, 60)):
+        last = start + re.search(r"(.)\1\1+", whole[start:]).end() - 1
+        bases[last - 1] = whole[last] * 2 if number % 2 else ""
+        quality[last - 1], quality[last] = "I" * len(bases[last - 1]), "+"
+    read, poor = "".join(bases), "".join(quality)
+    reads = [(read, "I" * len(read)), (read, poor), (turned(read), poor[::-1])]
+    (tmp_path / "reads.fastq").write_text("".join(f"@read\n{bases}\n+\n{quality}\n" for bases, quality in reads))
+    sure, *unsure = barcode("classify", tmp_path / "reads.fastq", "--db", example_db).rows
+    assert float(sure["identity"]) < 99
+    assert [(row["status"], row["identity"]) for row in unsure] == [("assigned", "100.00")] * 2
+
+
+@pytest.mark.parametrize("length", [100, 150, 180, 197])
+def test_the_unread_middle_of_a_joined_pair_is_no_difference(call, example, length):
+    references = read_fasta(example / "reference.fasta")
+    whole = references[0][1]
+    (row,) = call(references, whole[:length] + "N" * 10 + whole[-length:])
+    assert (row["status"], row["identity"], row["overlap"]) == ("assigned", "100.00", str(2 * length))
+
+
 def test_the_cut_off_and_the_prior_move_the_call(call, example):
     references = read_fasta(example / "reference.fasta")
     read = changed(references[0][1], range(20, 400, 60))
@@ -246,10 +272,10 @@ def test_a_species_held_only_as_a_mini_barcode_is_found_among_many_whole_ones(ca
 
 
 def test_a_mini_barcode_of_a_conserved_stretch_is_found_too(call):
-    """Its words are common, so it gets few votes, while a relative has rare ones elsewhere."""
+    """Few of its words are rare, so it gets few votes, while relatives have rare ones elsewhere."""
     random, read = np.random.default_rng(0), random_dna(650)
-    start, rest = read[:130].encode(), read[130:].encode()
-    others = [mutated(start, 0.06, random) + mutated(rest, 0.03 if i == 0 else 0.12, random) for i in range(400)]
+    start, rest = changed(read[:130], {20, 60, 100}).encode(), read[130:].encode()
+    others = [start + mutated(rest, 0.03 if i == 0 else 0.15, random) for i in range(260)]
     others = [(f"{i};tax=g:Aus,s:species{i};", each.decode()) for i, each in enumerate(others)]
     (row,) = call([*others, ("mini;tax=g:Aus,s:Aus_minor;", read[:130])], read)
     assert (row["best_species"], row["identity"]) == ("Aus minor", "100.00")

@@ -64,7 +64,7 @@ class Hits(_Table):
     clipped: Array
     """Bases at the ends that the reference spans, but that are too unlike it to align."""
     doubtful: Array
-    """Mismatches at bases of poor quality. No other count but the score includes those bases."""
+    """Mismatches and indels at bases of poor quality. No other count but the score includes those bases."""
 
     @cached_property
     def overlap(self) -> Array:

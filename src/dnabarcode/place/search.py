@@ -10,16 +10,14 @@ from dnabarcode.kernels import kernel
 from dnabarcode.place.alignment import (
     CLIPPED,
     COUNTS,
-    DOUBTFUL,
     MATCHES,
-    MISMATCHES,
     SCORE,
-    TRANSITIONS,
     Workspace,
     mark_seeds,
     workspace,
 )
 from dnabarcode.place.bridge import align_across
+from dnabarcode.place.flaws import discount
 from dnabarcode.place.index import Index
 from dnabarcode.place.reads import DEPTH, SLOTS
 from dnabarcode.place.shortlist import GROUPS, shortlist
@@ -130,7 +128,7 @@ def _align_all(
         read, flags = bases[offsets[number] : offsets[number + 1]], unsure[offsets[number] : offsets[number + 1]]
         if reverse[number]:
             _turn(read, flags)
-        doubted = np.nonzero(flags)[0]
+        flawed = (flags | (read >= MISSING)).any()
         varied = _is_varied(read)
         mark_seeds(read, space, True)
         matched = False
@@ -146,7 +144,8 @@ def _align_all(
                 place = slot if slot < slots else _weakest(counts[number])
                 if is_homologous(trial, len(read), len(reference)) and trial[SCORE] > counts[number, place, i, SCORE]:
                     matched = True
-                    _discount(read, reference, doubted, space.positions, trial)
+                    if flawed:
+                        discount(read, flags, reference, space.positions, trial)
                     found[number, place, i], support[number, place] = haplotype, support[number, slot]
                     for each in range(COUNTS):
                         counts[number, place, i, each] = trial[each]
@@ -161,17 +160,6 @@ def _weakest(counts: Array) -> int:
         if counts[slot, 0, SCORE] < counts[weakest, 0, SCORE]:
             weakest = slot
     return weakest
-
-
-@kernel
-def _discount(read: Bases, reference: Bases, doubted: Array, positions: Array, counts: Array) -> None:
-    """Count doubtful bases as missing data, or the errors of a poor run would pass for new species."""
-    for i in doubted:
-        if positions[i] >= 0 and (read[i] | reference[positions[i]]) < MISSING:
-            change = read[i] ^ reference[positions[i]]
-            counts[MISMATCHES if change else MATCHES] -= 1
-            counts[TRANSITIONS] -= change == 2
-            counts[DOUBTFUL] += change != 0
 
 
 @kernel

@@ -1,0 +1,42 @@
+"""Differences that the sequencer may have made. If they counted, a poor run would pass for new species."""
+
+from dnabarcode.arrays import Array, Bases
+from dnabarcode.kernels import kernel
+from dnabarcode.place.alignment import DOUBTFUL, GAPS, INDELS, MATCHES, MISMATCHES, TRANSITIONS
+from dnabarcode.sequences import MISSING
+
+
+@kernel
+def discount(read: Bases, unsure: Array, reference: Bases, positions: Array, counts: Array) -> None:
+    """Take out of an alignment's counts the unsure bases, and the gaps beside those or beside unknown ones.
+
+    A gap beside N is mostly the unread middle of a pair, joined by a spacer of some other length.
+    """
+    last = -1
+    for i, j in enumerate(positions[: len(read)]):
+        if j < 0:
+            continue
+        if unsure[i] and (read[i] | reference[j]) < MISSING:
+            change = read[i] ^ reference[j]
+            counts[MISMATCHES if change else MATCHES] -= 1
+            counts[TRANSITIONS] -= change == 2
+            counts[DOUBTFUL] += change != 0
+        if last >= 0 and counts[INDELS] and (i - last > 1 or j - positions[last] > 1):
+            inserted, deleted = i - last - 1, j - positions[last] - 1
+            stop = i + 1 + (_play(read, i, inserted) if inserted else _play(reference, j, deleted))
+            doubted = unsure[last:stop].any()
+            bridged = inserted + deleted > counts[GAPS]  # Such a gap was never counted.
+            if not bridged and (doubted or (read[last:stop] >= MISSING).any()):
+                counts[INDELS] -= (inserted > 0) + (deleted > 0)
+                counts[GAPS] -= inserted + deleted
+                counts[DOUBTFUL] += doubted
+        last = i
+
+
+@kernel
+def _play(sequence: Bases, after: int, length: int) -> int:
+    """How far to the right a gap could lie as well, as one in a run of one base can."""
+    play = 0
+    while after + play < len(sequence) and sequence[after + play] == sequence[after + play - length]:
+        play += 1
+    return play
