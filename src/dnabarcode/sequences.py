@@ -15,13 +15,14 @@ MISSING = 4
 GAP = 5
 """A deletion inside a placed sequence: a difference. It occurs only in alignment columns."""
 
-_CODES = bytes(LETTERS.index(chr(byte)) if chr(byte) in LETTERS else MISSING for byte in range(256))
+_MEANINGS = dict(zip(b"ACGTUacgtu-", (0, 1, 2, 3, 3, 0, 1, 2, 3, 3, GAP), strict=True))
+_CODES = bytes(_MEANINGS.get(byte, MISSING) for byte in range(256))
 _COMPLEMENTS = bytes.maketrans(b"\0\1\2\3", b"\3\2\1\0")
 
 
 def coded(text: bytes, *, keep_gaps: bool = False) -> bytes:
-    """The codes of upper-case DNA."""
-    return text.translate(_CODES, b"" if keep_gaps else b"-")
+    """The codes of DNA or RNA in either case, less any white space."""
+    return text.translate(_CODES, b" \t\r\n" if keep_gaps else b" \t\r\n-")
 
 
 def reverse_complement(codes: bytes) -> bytes:

@@ -122,9 +122,15 @@ def test_encode_places_sequences_before_it_encodes_them(barcode, example, tmp_pa
     assert (encoded[-1, 30:] == encoded[0, 30:]).all()
     assert not encoded[-1, :30].any()
 
+    mistyped = barcode("encode", reads, "--encoder", "fcgr", "--set", "fcrg.k=4", "-o", tmp_path / "out.npz")
+    assert (mistyped.status, "'fcrg'" in mistyped.stderr) == (2, True)
+
     assert barcode("encode", reads, "--encoder", "fcgr", "-o", tmp_path / "pictures").status == 0
     with Image.open(tmp_path / "pictures" / "7_.._turned.png") as picture:
         assert (picture.size, picture.mode) == ((64, 64), "RGB")
+    mistyped = barcode("encode", reads, "--encoder", "fcgr", "--set", "fcrg.k=4", "-o", tmp_path / "out.npz")
+    assert (mistyped.status, "'fcrg'" in mistyped.stderr) == (2, True)
+
     assert barcode("encode", reads, "--encoder", "fcgr", "-o", tmp_path / "pictures").status == 2
 
 

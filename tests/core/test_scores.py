@@ -75,6 +75,7 @@ def test_evaluate_gives_the_spread_of_repeats(barcode, example):
     figures = json.loads(outcome.stdout)
     splits = [split["accuracy"] for split in figures["splits"]]
     assert len(splits) == 3
+    assert f"{figures['tested']} tests in 3 repeats" in outcome.stderr
     assert (figures["accuracy"], figures["deviation"]["accuracy"]) == pytest.approx(
         (np.mean(splits), np.std(splits, ddof=1))
     )

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dnabarcode.cli.groups import Assignments, Machine, given_or_piped, parse_assignments
+from dnabarcode.errors import UsageError
 from dnabarcode.settings import Settings
 from dnabarcode.write.files import check_outputs
 
@@ -13,7 +14,9 @@ def encode(
     sequences: Annotated[Path | None, Argument(help="Sequences; - or a pipe is standard input.")] = None,
     *,
     encoder: Annotated[str, Option(help="The encoder; `barcode plugins` lists them.")],
-    output: Annotated[Path, Option("--output", "-o", help="A .npz file for arrays, or a new folder for pictures.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="A .npz of `ids` and `encoded`, or a new folder for pictures.")
+    ],
     member: Annotated[int, Option(min=1, help="Encode as this member of an ensemble sees it.")] = 1,
     assignments: Assignments = None,
 ) -> None:
@@ -26,7 +29,10 @@ def encode(
     as_arrays = output.suffix.lower() == ".npz"
     check_outputs([output] if as_arrays else [], [sequences])
     with Machine().run() as run:
-        chosen = replace(run, settings=Settings(options=parse_assignments(assignments))).encoder(encoder)
+        options = parse_assignments(assignments)
+        chosen = replace(run, settings=Settings(options=options)).encoder(encoder)
+        if others := options.keys() - {encoder}:
+            raise UsageError(f"--set names '{min(others)}', but the encoder is {encoder}")
         records = list(api.read_records(sequences))
         reads = placed_together(records, str(sequences), run, columns=chosen.needs_columns)
         with run.monitor.progress("Encoding", len(reads)) as advance:

@@ -4,7 +4,7 @@ import sys
 from dnabarcode.cli.groups import Data, Hardware, Json, Labels, Testing, Training, given_or_piped
 from dnabarcode.cli.reporting import Report
 from dnabarcode.cli.terminal import show_table
-from dnabarcode.evaluation.metrics import by_species, confusions
+from dnabarcode.evaluation.metrics import confusions, hardest_first
 from dnabarcode.write.files import check_outputs, text_output
 
 SHOWN = 10
@@ -38,12 +38,13 @@ def evaluate(
 
     out = sys.stderr if str(json_path) == "-" else sys.stdout
     print(
-        f"{' + '.join(evaluation.classifiers)}, {evaluation.protocol}: {figures['tested']:,} specimens tested", file=out
+        f"{' + '.join(evaluation.classifiers)}, {evaluation.protocol}: {figures['tested']:,} {evaluation.tested}",
+        file=out,
     )
     print(f"{figures['left_out']:,} left out, their species being absent from training", file=out)
     show_table(["figure (%)", "mean", "deviation"], figure_rows(evaluation), out, apart=True)
     if confused := confusions(evaluation.outcomes):
-        worst = sorted((each for each in by_species(evaluation.outcomes) if each.f1 < 100), key=lambda each: each.f1)
+        worst = [each for each in hardest_first(evaluation.outcomes) if each.f1 < 100]
         show_table(
             ["hardest species", "specimens", "recall", "precision"],
             [(each.species, each.specimens, each.recall, each.precision) for each in worst[:SHOWN]],

@@ -65,6 +65,10 @@ def by_species(outcomes: Counter[tuple[str, str]]) -> list[SpeciesFigures]:
     return [SpeciesFigures(name, specimens[name], outcomes[name, name], guessed[name]) for name in sorted(specimens)]
 
 
+def hardest_first(outcomes: Counter[tuple[str, str]]) -> list[SpeciesFigures]:
+    return sorted(by_species(outcomes), key=lambda each: (each.f1, -each.specimens))
+
+
 def confusions(outcomes: Counter[tuple[str, str]]) -> list[tuple[str, str, int]]:
     """True species, wrong guess and specimens, the commonest first."""
     wrong = ((true, best, count) for (true, best), count in outcomes.items() if true != best)

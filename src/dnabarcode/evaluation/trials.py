@@ -54,6 +54,12 @@ class Evaluation:
     protocol: str
     classifiers: tuple[str, ...]
     trials: list[Trial]
+    repeats: int = 1
+
+    @property
+    def tested(self) -> str:
+        """What the outcomes count."""
+        return "specimens tested" if self.repeats == 1 else f"tests in {self.repeats} repeats"
 
     def figure(self, name: str) -> Spread:
         """`accuracy`, `f1` or `euc`, over the splits."""
@@ -105,7 +111,7 @@ def evaluate(
     for number, (training, test) in enumerate(splits):
         trained = train(training, replace(settings, seed=settings.seed + number // protocol.parts), run)
         trials.append(trial(trained, test, run))
-    return Evaluation(str(protocol), tuple(trained.settings.classifiers), trials)
+    return Evaluation(str(protocol), tuple(trained.settings.classifiers), trials, protocol.repeats)
 
 
 def trial(trained: Trained, test: Reference, run: Run) -> Trial:

@@ -29,6 +29,9 @@ from dnabarcode.taxonomy import Taxonomy
 
 BATCH = 1024
 LEAST_PLACED = 0.8
+_UNPLACED = (
+    "{count:,} taxa, such as {name}, have no reference in those columns: a method that reads sites cannot name them."
+)
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ class Library:
                 library, columns=build_columns(haplotypes, given, lambda some: library.neighbours(some, run))
             )
 
-    def check_columns(self, source: str, run: Run) -> None:
+    def check_columns(self, source: str, run: Run, unplaced: str = _UNPLACED) -> None:
         """Report how well the library took to alignment columns, and refuse one that has no meaningful ones."""
         if not self.columns:
             return
@@ -106,10 +109,7 @@ class Library:
             )
         placed = np.bincount(self.haplotype_labels, self.columns.placed)[: self.taxonomy.species]
         if len(lost := np.flatnonzero(placed == 0)):
-            run.monitor.note(
-                f"{len(lost):,} taxa, such as {self.taxonomy.name(lost[0])}, have no reference in those columns: "
-                "a method that reads sites cannot name them."
-            )
+            run.monitor.note(unplaced.format(count=len(lost), name=self.taxonomy.name(lost[0])))
 
     @property
     def copies(self) -> Array:

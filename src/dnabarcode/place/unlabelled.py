@@ -17,5 +17,5 @@ def placed_together(records: Sequence[Record], source: str, run: Run, *, columns
     library = Library.build(
         Reference(source, ("id",), ids, sequences, [(each or "-",) for each in ids]), run, columns=columns
     )
-    library.check_columns(source, run)
+    library.check_columns(source, run, "Sequences that do not align, such as {name}, are encoded as blank: {count:,}.")
     return library.specimens()

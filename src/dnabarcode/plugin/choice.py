@@ -1,13 +1,16 @@
 """Which classifiers a set of options asks for."""
 
+from typing import get_args
+
 from dnabarcode.errors import UsageError
 from dnabarcode.plugin.options import build_options
 from dnabarcode.plugin.registry import Registry
-from dnabarcode.settings import DEFAULT_CLASSIFIER, Settings
+from dnabarcode.settings import DEFAULT_CLASSIFIER, Recipe, Settings
 
 
 def chosen_classifiers(settings: Settings, registry: Registry) -> tuple[str, ...]:
     """Their names. Unknown names, bad values and options that nothing would read are refused before any work."""
+    _check_values(settings)
     specs = [registry.find("classifier", name).item for name in dict.fromkeys(settings.classifiers)]
     if settings.models and not any(spec.uses_models for spec in specs):
         specs += [offer.item for offer in registry.offers["classifier"].values() if offer.item.uses_models][:1]
@@ -34,3 +37,15 @@ def chosen_classifiers(settings: Settings, registry: Registry) -> tuple[str, ...
         for spec in owners:
             build_options(spec, given)
     return names
+
+
+def _check_values(settings: Settings) -> None:
+    """What the command line's parser would refuse, for callers from Python."""
+    for name in ("classifiers", "models"):
+        if isinstance(value := getattr(settings, name), str):
+            raise UsageError(f"{name} is a list of names: write [{value!r}]")
+    for name in ("members", "epochs"):
+        if (value := getattr(settings, name)) is not None and value < 1:
+            raise UsageError(f"{name} is at least 1, not {value}")
+    if settings.recipe not in get_args(Recipe):
+        raise UsageError(f"recipe is {' or '.join(get_args(Recipe))}, not {settings.recipe!r}")

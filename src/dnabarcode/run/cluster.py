@@ -21,7 +21,8 @@ _WHOLE_WORKER = threading.Lock()
 
 @contextmanager
 def connect(address: str, monitor: Monitor) -> Iterator[Cluster]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its failures reach us as exceptions.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # Its failures reach us as exceptions.
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
+from dnabarcode.errors import UsageError
 from dnabarcode.plugin.contracts import Classifier, Encoder, Model
 from dnabarcode.plugin.options import build_options
 from dnabarcode.plugin.registry import Registry
@@ -31,6 +32,10 @@ class Run:
     registry: Registry = field(default_factory=Registry)
     used: dict[tuple[str, str], Any] = field(default_factory=dict)
     """The options of each plugin built so far, by kind and name: the trained file records them."""
+
+    def __post_init__(self) -> None:
+        if self.threads < 1:
+            raise UsageError(f"threads is at least 1, not {self.threads}")
 
     def map[S, T, R](
         self, work: Callable[[S, T], R], shared: S, items: Iterable[T], *, alone: bool = False

@@ -148,6 +148,8 @@ def _evidence(tally: Tally, policy: Policy) -> Section:
             if points := [(*key[1:], reads) for key, reads in tally.evidence.most_common() if key[0] == status]:
                 identity, probability, reads = np.array(points, float).T
                 cloud(axes, identity, probability, 10 + 150 * np.sqrt(reads / most), colour, marker, status)
+        lowest = min(99.0, *(key[1] for key in tally.evidence))
+        axes.set_xlim(lowest - (margin := (100 - lowest) / 20), 100 + margin)
         axes.axhline(policy.min_confidence, color=COLOURS["grey"], linestyle="--", linewidth=1, label="cut-off")
         axes.set(
             xlabel="Identity to the nearest reference (%)", ylabel="Confidence in the best species", ylim=(-0.06, 1.06)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dnabarcode.evaluation.metrics import by_species, confusions
+from dnabarcode.evaluation.metrics import by_species, confusions, hardest_first
 from dnabarcode.evaluation.trials import Evaluation
 from dnabarcode.write.report.parts import COLOURS, Column, Figure, Page, Section, Table
 from dnabarcode.write.report.plots import plot
@@ -31,7 +31,7 @@ def evaluation_page(evaluation: Evaluation, source: str) -> Page:
         Figure(f"{summary['f1']:.2f}%", "macro F1"),
         Figure(f"{summary['euc']:.2f}%", "EUC, where lower is better"),
         Figure(f"{summary['assigned']:.1f}%", "named at the default cut-off"),
-        Figure(f"{summary['tested']:,}", f"specimens of {len(summary['species']):,} species tested"),
+        Figure(f"{summary['tested']:,}", f"{evaluation.tested}, of {len(summary['species']):,} species"),
     ]
     text = "EUC is 100 less the mean area under each species' ROC curve. The deviation is over splits, or over members."
     if summary["left_out"]:
@@ -50,8 +50,8 @@ def _reliability(evaluation: Evaluation) -> Section:
         np.minimum(claimed * BINS, BINS - 1).astype(int), return_inverse=True, return_counts=True
     )
     expected, observed = np.bincount(bins, claimed) / sizes, np.bincount(bins, right) / sizes
-    # Wilson's 95% interval, which stays honest for a bin of a few specimens.
-    z2 = 1.96**2 / sizes
+    # Wilson's 95% interval, which stays honest for a bin of a few specimens. A repeat brings no new ones.
+    z2 = 1.96**2 / np.maximum(sizes / evaluation.repeats, 1)
     centre, half = (observed + z2 / 2) / (1 + z2), np.sqrt(z2 * observed * (1 - observed) + z2**2 / 4) / (1 + z2)
 
     def draw(axes: Axes) -> None:
@@ -94,6 +94,6 @@ def _species(evaluation: Evaluation) -> Section:
     ]
     rows = [
         (each.species, each.specimens, each.right, each.recall, each.precision if each.guessed else None, each.f1)
-        for each in sorted(by_species(evaluation.outcomes), key=lambda each: (each.f1, -each.specimens))
+        for each in hardest_first(evaluation.outcomes)
     ]
     return Section("Species", ["The hardest first.", Table(columns, rows)])
