@@ -202,6 +202,14 @@ def test_a_library_of_one_genus_does_not_claim_a_stranger(call, example):
     assert (row["status"], row["genus"]) == ("novel", "")
 
 
+@pytest.mark.parametrize("size", [5, 18], ids=["one species", "one genus"])
+def test_a_narrow_library_keeps_its_family_from_a_read_as_far_as_other_families(call, example, size):
+    references = read_fasta(example / "reference.fasta")[:size]
+    reads = (changed(references[0][1], range(5, 400, step)) for step in (12, 9))
+    near, far = call(references, *reads, options=["--min-confidence", 0.8])
+    assert (bool(near["family"]), bool(far["family"])) == (True, False)
+
+
 def test_errors_at_poor_qualities_are_not_novelty(barcode, example, example_db, tmp_path):
     errors = range(7, 400, 20)
     read = changed(read_fasta(example / "reference.fasta")[0][1], errors)

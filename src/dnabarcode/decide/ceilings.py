@@ -18,7 +18,7 @@ FEW = 2
 SLACK, WIDEST = 1.1, 0.22
 """A limit lies just beyond the mean of the library's spread and the rank's usual span, which is a class's at most."""
 SATURATED = 0.27
-"""Barcodes of different phyla lie about this far apart. Each rank up, a limit moves a third of the way there."""
+"""Barcodes of different phyla lie about this far apart. Each rank up, a limit moves a quarter of the way there."""
 
 
 def fit_limits(taxonomy: Taxonomy, strangers: Probes) -> list[float | None]:
@@ -26,11 +26,13 @@ def fit_limits(taxonomy: Taxonomy, strangers: Probes) -> list[float | None]:
     shares = taxonomy.richness[: taxonomy.species, :-1] / taxonomy.species
     added = np.diff(np.exp(-np.log(shares).mean(axis=0)), prepend=1)
     limits: list[float | None] = [None] * len(added)
-    below = 0.0
+    below, taxa = 0.0, [len(np.unique(column)) for column in taxonomy.taxa[: taxonomy.species].T]
     for rank in np.flatnonzero(added < FEW)[::-1].tolist():
         limit = SLACK * (_spread(taxonomy, strangers, rank) + min(usual_span(taxonomy, rank), WIDEST)) / 2
         if below:
-            limit = max(limit, below + max(SATURATED - below, 0) / 3)
+            stepped = below + max(SATURATED - below, 0) / 4
+            # A family with the library's one genus has shown nothing of its own span.
+            limit = max(limit, stepped) if taxa[rank] < taxa[rank + 1] else stepped
         limits[rank] = below = limit
     return limits
 

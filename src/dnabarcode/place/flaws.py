@@ -7,6 +7,16 @@ from dnabarcode.sequences import MISSING
 
 
 @kernel
+def flaws_in(read: Bases, unsure: Array) -> tuple[bool, bool]:
+    """Whether any base is unsure, and whether any is unknown."""
+    doubted = unknown = False
+    for i in range(len(read)):
+        doubted |= unsure[i] != 0
+        unknown |= read[i] >= MISSING
+    return doubted, unknown
+
+
+@kernel
 def discount(read: Bases, unsure: Array, reference: Bases, positions: Array, counts: Array) -> None:
     """Take out of an alignment's counts the unsure bases, and the gaps beside those or beside unknown ones.
 
@@ -24,9 +34,9 @@ def discount(read: Bases, unsure: Array, reference: Bases, positions: Array, cou
         if last >= 0 and counts[INDELS] and (i - last > 1 or j - positions[last] > 1):
             inserted, deleted = i - last - 1, j - positions[last] - 1
             stop = i + 1 + (_play(read, i, inserted) if inserted else _play(reference, j, deleted))
-            doubted = unsure[last:stop].any()
+            doubted, unknown = flaws_in(read[last:stop], unsure[last:stop])
             bridged = inserted + deleted > counts[GAPS]  # Such a gap was never counted.
-            if not bridged and (doubted or (read[last:stop] >= MISSING).any()):
+            if not bridged and (doubted or unknown):
                 counts[INDELS] -= (inserted > 0) + (deleted > 0)
                 counts[GAPS] -= inserted + deleted
                 counts[DOUBTFUL] += doubted

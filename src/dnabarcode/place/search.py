@@ -17,7 +17,7 @@ from dnabarcode.place.alignment import (
     workspace,
 )
 from dnabarcode.place.bridge import align_across
-from dnabarcode.place.flaws import discount
+from dnabarcode.place.flaws import discount, flaws_in
 from dnabarcode.place.index import Index
 from dnabarcode.place.reads import DEPTH, SLOTS
 from dnabarcode.place.shortlist import GROUPS, shortlist
@@ -128,7 +128,7 @@ def _align_all(
         read, flags = bases[offsets[number] : offsets[number + 1]], unsure[offsets[number] : offsets[number + 1]]
         if reverse[number]:
             _turn(read, flags)
-        flawed = (flags | (read >= MISSING)).any()
+        doubted, unknown = flaws_in(read, flags)
         varied = _is_varied(read)
         mark_seeds(read, space, True)
         matched = False
@@ -144,7 +144,7 @@ def _align_all(
                 place = slot if slot < slots else _weakest(counts[number])
                 if is_homologous(trial, len(read), len(reference)) and trial[SCORE] > counts[number, place, i, SCORE]:
                     matched = True
-                    if flawed:
+                    if doubted or unknown:
                         discount(read, flags, reference, space.positions, trial)
                     found[number, place, i], support[number, place] = haplotype, support[number, slot]
                     for each in range(COUNTS):
