@@ -20,7 +20,8 @@ from dnabarcode.place.bridge import align_across
 from dnabarcode.place.flaws import discount, flaws_in
 from dnabarcode.place.index import Index
 from dnabarcode.place.reads import DEPTH, SLOTS
-from dnabarcode.place.shortlist import GROUPS, shortlist
+from dnabarcode.place.shortlist import shortlist
+from dnabarcode.place.votes import GROUPS
 from dnabarcode.sequences import MISSING, Sequences
 
 LEAST_SCORE = 50

@@ -4,18 +4,15 @@ import numpy as np
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
-from dnabarcode.place.index import WORD, Index, bucket, holds, sketch
+from dnabarcode.place.index import WORD, Index, holds, sketch
+from dnabarcode.place.podium import enter, podium
 from dnabarcode.place.sketches import FULL, containment, shared_bits
+from dnabarcode.place.votes import LEAST_WORDS, best_groups, rare_lists
 from dnabarcode.place.words import list_words, reverse_word
 
 BUDGET = 16_000
 """Postings visited for each read. Rare words say most, so they go first, and time hardly grows with the library."""
-GROUPS = 32
 GROUPS_OF_A_LABEL = 8
-FRAGMENTS, FRAGMENT = 3, 0.75
-"""Places for references that have less than this share of the read's length."""
-LEAST_WORDS = 20
-"""Such a reference needs as many votes as the leader has for this many words."""
 SAMPLED_WORDS = 200
 FADING = 14
 """A haplotype's support falls by a factor e for this many words lost, which is nearly two differences."""
@@ -45,90 +42,16 @@ def shortlist(
         count = list_words(bases[offsets[read] : offsets[read + 1]], WORD, words[0])
         for i in range(count):
             words[1, i] = reverse_word(words[0, i], WORD)
-        lists = _rare_lists(index, words, count, BUDGET * (1 + count // room))
+        lists = rare_lists(index, words, count, BUDGET * (1 + count // room))
         strand, groups, most = 0, np.empty(0, np.int64), -1.0
         for candidate in range(int(reverse[read]), 2):
-            leaders, votes = _best_groups(index, lengths, count, lists[candidate], hidden[read], *ballot)
+            leaders, votes = best_groups(index, lengths, count, lists[candidate], hidden[read], *ballot)
             if votes > most:
                 strand, groups, most = candidate, leaders, votes
         reverse[read] = strand
         own, bits = words[strand, :count], np.zeros(index.sketches.shape[1], np.uint64)
         sketch(_words_of_barcode(index, lengths, groups, own, room) if count > room else own, bits)
         _best_haplotypes(index, lengths, groups, own, bits, haplotypes[read], measures[read])
-
-
-@kernel
-def _rare_lists(index: Index, words: Array, count: int, budget: int) -> Array:
-    """`[strand, word]`: the start and end of each list of postings, emptied if too long for the budget."""
-    starts = index.bucket_starts
-    lists = np.empty((2, count, 2), np.int64)
-    for strand in range(2):
-        for i in range(count):
-            slot = bucket(words[strand, i], len(starts) - 1)
-            lists[strand, i, 0], lists[strand, i, 1] = starts[slot], starts[slot + 1]
-    # Lists are classed by the square root of their length, which spares a sort.
-    cost = np.zeros(256, np.int64)
-    for strand in range(2):
-        for i in range(count):
-            length = lists[strand, i, 1] - lists[strand, i, 0]
-            cost[min(int(np.sqrt(length)), 255)] += length
-    spent = classes = 0
-    while classes < 256 and spent < budget:
-        spent += cost[classes]
-        classes += 1
-    for strand in range(2):
-        for i in range(count):
-            if classes < 256 and lists[strand, i, 1] - lists[strand, i, 0] >= classes * classes:
-                lists[strand, i, 1] = lists[strand, i, 0]
-    return lists
-
-
-@kernel
-def _best_groups(
-    index: Index, lengths: Array, words: int, lists: Array, hidden: Array, votes: Array, voted: Array
-) -> tuple[Array, float]:
-    """The groups in most lists, padded with -1, and the votes of the first. Leaves `votes` at zero.
-
-    A mini-barcode has few votes even if it matches exactly, so it gets in if it has more than the first for its length.
-    """
-    seen = np.uint64(0)
-    for i in range(len(lists)):
-        for group in index.postings[lists[i, 0] : lists[i, 1]]:
-            voted[seen] = group
-            seen += np.uint64(votes[group] == 0)
-            votes[group] += 1
-    groups, merits = _podium(GROUPS)
-    fragments, densities = _podium(FRAGMENTS)
-    least = 0
-    for group in voted[:seen]:
-        count, votes[group] = votes[group], 0
-        if count > least and not hidden[0] <= index.group_labels[group] < hidden[1]:
-            if count > merits[-1]:
-                _enter(groups, merits, np.int64(group), np.float64(count))
-                least = int(min(merits[-1], merits[0] * LEAST_WORDS / words))
-            if count > densities[-1] * lengths[group] and lengths[group] < FRAGMENT * words:
-                _enter(fragments, densities, np.int64(group), count / lengths[group])
-    return _admit(fragments, groups), merits[0]
-
-
-@kernel
-def _admit(fragments: Array, groups: Array) -> Array:
-    """The groups, in their order, with the last of them replaced by any fragments that they lack."""
-    for fragment in fragments[::-1]:
-        if fragment >= 0 and not _among(fragment, groups):
-            place = len(groups) - 1
-            while _among(groups[place], fragments):
-                place -= 1
-            groups[place] = fragment
-    return groups
-
-
-@kernel
-def _among(group: int, groups: Array) -> bool:
-    found = False
-    for other in groups:
-        found |= other == group >= 0
-    return found
 
 
 @kernel
@@ -168,14 +91,14 @@ def _best_haplotypes(
     """Rank the haplotypes of the groups by sketch, and keep the best few of the best labels."""
     size = shared_bits(bits, bits)
     slots, depth = chosen.shape
-    leaders, leader_merits = _podium(slots)
+    leaders, leader_merits = podium(slots)
     members = np.empty((len(groups), depth), np.int64)
     supports = np.zeros(len(groups))
     for first in range(len(groups)):
         if groups[first] < 0:
             continue
         label, visited = index.group_labels[groups[first]], 0
-        best, merits = _podium(depth)
+        best, merits = podium(depth)
         for other in range(first, len(groups)):
             group = groups[other]
             if group >= 0 and index.group_labels[group] == label:
@@ -185,7 +108,7 @@ def _best_haplotypes(
                     supports[first] += _rank_group(index, group, lengths[group], words, bits, size, best, merits)
         for i in range(depth):
             members[first, i] = best[i]
-        _enter(leaders, leader_merits, first, merits[0])
+        enter(leaders, leader_merits, first, merits[0])
     for slot in range(slots):
         measures[slot, 0], measures[slot, 1] = supports[leaders[slot]], leader_merits[slot] - 1
         for i in range(depth):
@@ -205,26 +128,10 @@ def _rank_group(
         contained = containment(shared, small, large, 64 * len(bits))
         merit = 1 + contained * (0.9 + 0.1 * small / (size + 1))  # With a slight taste for a long overlap.
         if large > FULL * 64 * len(bits):  # Its group's postings stand in for it.
-            held = _share_held(index, group, words) * max(len(words) / length, 1) if held < 0 else held
+            held = min(_share_held(index, group, words) * max(len(words) / length, 1), 1) if held < 0 else held
             merit, contained = 1 + held, 0.0
         if merit > merits[-1]:
-            _enter(best, merits, haplotype, merit)
+            enter(best, merits, haplotype, merit)
         if small - shared < 6 * FADING and contained > 0.5:
             support += index.copies[haplotype] * np.exp((shared - small) / FADING)
     return support
-
-
-@kernel
-def _podium(places: int) -> tuple[Array, Array]:
-    return np.full(places, -1, np.int64), np.zeros(places)
-
-
-@kernel
-def _enter(winners: Array, merits: Array, entrant: int | np.int64, merit: float) -> None:
-    """Insert into a list kept best first, if the entrant beats its last."""
-    place = len(winners)
-    while place > 0 and merit > merits[place - 1]:
-        place -= 1
-        if place + 1 < len(winners):
-            winners[place + 1], merits[place + 1] = winners[place], merits[place]
-        winners[place], merits[place] = entrant, merit
