@@ -58,13 +58,13 @@ def primer_ends(reads: Sequences, unsure: Array, hits: Hits, references: Sequenc
 
 def flanks(reads: Sequences, hits: Hits, references: Sequences) -> Array:
     """As `adapter_ends`, for what lies beyond every hit of a read that is mostly something else, such as a genome."""
-    rows, ends = np.flatnonzero(reads.lengths > LONG_FLANKS), np.zeros((len(reads), 2), np.int64)
+    rows = np.flatnonzero((reads.lengths > LONG_FLANKS) & (hits.label[:, 0] >= 0))
     haplotypes, lengths = hits.haplotype[rows], reads.lengths[rows, None, None]
     starts = hits.path[rows, :, :, 0] - hits.path[rows, :, :, 1]
     beyond = np.stack([starts, lengths - starts - references.lengths_of(haplotypes)]) - DRIFT
-    ends[rows] = beyond.min(axis=(2, 3), where=haplotypes >= 0, initial=reads.lengths.max(initial=0)).clip(0).T
-    total = ends.sum(axis=1, keepdims=True)
-    return np.where((total > LONG_FLANKS) & (hits.label[:, :1] >= 0), ends, 0)
+    ends = np.zeros((len(reads), 2), np.int64)
+    ends[rows] = beyond.min(axis=(2, 3), where=haplotypes >= 0, initial=lengths.max(initial=0)).clip(0).T
+    return np.where(ends.sum(axis=1, keepdims=True) > LONG_FLANKS, ends, 0)
 
 
 def cut(reads: Sequences, unsure: Array, ends: Array) -> tuple[Sequences, Array]:

@@ -11,7 +11,7 @@ from dnabarcode.place.votes import LEAST_WORDS, best_groups, rare_lists
 from dnabarcode.place.words import list_words, reverse_word
 
 BUDGET = 16_000
-"""Postings visited for each read. Rare words say most, so they go first, and time hardly grows with the library."""
+"""Postings visited for each sketchful of a read. Rare words say most and go first: time hardly grows with a library."""
 GROUPS_OF_A_LABEL = 8
 SAMPLED_WORDS = 200
 FADING = 14

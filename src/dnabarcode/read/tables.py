@@ -60,7 +60,8 @@ def read_taxonomy(path: Path | str) -> dict[str, Fields]:
         layout = _find_header(source, lambda columns: "id" in columns and bool(set(columns) - {"id", *_NOT_LABELS}))
         for line, fields in _rows(source, layout or _headerless(source)):
             id = fields.pop("id")
-            fields = {field: cell for field, cell in fields.items() if field not in _NOT_LABELS}
+            for field in _NOT_LABELS:
+                fields.pop(field, None)
             fields = shared.setdefault(tuple(fields.values()), fields)
             if id and labels.setdefault(id, fields) is not fields:
                 raise BarcodeError(f"{source.label}, line {line}: {excerpt(id)} has a second, different lineage")
