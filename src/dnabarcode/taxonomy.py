@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from dnabarcode.arrays import Array
+from dnabarcode.read.names import whole_species
 from dnabarcode.read.records import Lineage
 
 
@@ -70,6 +71,17 @@ class Taxonomy:
         unnamed = np.flatnonzero(genera[:-1] < 0)
         genera[unnamed] = np.arange(len(unnamed)) + genera.max() + 1
         return genera
+
+    @cached_property
+    def wholes(self) -> Array:
+        """`wholes[label]` is the same for a species and all its subspecies. A last -1 serves the label -1."""
+        wholes = np.append(np.arange(len(self.lineages)), -1)
+        firsts: dict[Lineage, int] = {}
+        for label, lineage in enumerate(self.lineages):
+            if (name := whole_species(lineage[-1])) != lineage[-1]:
+                whole = (*lineage[:-1], name)
+                wholes[label] = firsts.setdefault(whole, self.label_of.get(whole, label))
+        return wholes
 
     @cached_property
     def richness(self) -> Array:

@@ -116,6 +116,29 @@ def test_species_that_share_a_sequence_are_ambiguous(call, example, copies):
             assert {row["best_species"], row["candidates"]} == {"Fictella alba", "Fictella dubia"}
 
 
+@pytest.mark.parametrize(
+    ("names", "taxon"),
+    [
+        (["rufa", "rufa_minor"], "Fictella rufa"),
+        (["rufa_rufa", "rufa_var._minor", "rufa_'Gold'"], "Fictella rufa"),
+        (["rufa_minor"], "Fictella rufa minor"),
+        (["rufa_PS1", "rufa_PS2"], "Fictella"),
+        (["rufa_PS1", "rufa_minor"], "Fictella"),
+        (["rufa", "rufa_x_nigra"], "Fictella"),
+        (["rufa_minor", "rufula_minor"], "Fictella"),
+        (["dubia", "rufa", *(f"rufa_{form}" for form in ("alta", "lata", "major", "minor", "nana"))], "Fictella"),
+    ],
+)
+def test_subspecies_that_share_a_sequence_are_named_as_their_species(call, example, names, taxon):
+    references = read_fasta(example / "reference.fasta")
+    header, sequence = references[0][0], changed(references[0][1], range(5, 400, 20))
+    (row,) = call(references + [(header.replace("alba", name), sequence) for name in names], sequence)
+    assert (row["taxon"], row["status"]) == (taxon, "ambiguous" if taxon == "Fictella" else "assigned")
+    forms = {f"Fictella {name}".replace("_", " ") for name in names}
+    assert {row["best_species"], *row["candidates"].split("; ")} - {""} == forms
+    assert float(row["confidence"]) >= 0.7
+
+
 def test_one_stray_label_does_not_undo_a_common_haplotype(call, example):
     references = read_fasta(example / "reference.fasta")
     stray = (references[-1][0], references[0][1])

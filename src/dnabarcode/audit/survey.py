@@ -69,7 +69,7 @@ class _Surveyor:
         foreign = hits.label != labels[:, None]
 
         left_out = _placement(library, sequences, hits.without(haplotypes, labels))
-        calls = decide(library, self.trained.novelty, left_out, self.panel.score(left_out), Policy())
+        calls = decide(library, self.trained.novelty, left_out, self.panel.score(left_out), Policy(), pool=False)
         taxa = taxonomy.taxa[labels][:, None]
         shared = ((taxonomy.taxa[left_out.hits.label[:, :KIN]] == taxa) & (taxa >= 0)).sum(axis=2)
 

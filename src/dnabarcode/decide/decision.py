@@ -9,6 +9,7 @@ from dnabarcode.decide.call import Call, Status
 from dnabarcode.decide.novelty import Novelty
 from dnabarcode.place.library import Library, Placement
 from dnabarcode.place.reads import Hits
+from dnabarcode.read.names import whole_species
 from dnabarcode.score.scores import Scores
 from dnabarcode.settings import Policy
 from dnabarcode.taxonomy import Taxonomy
@@ -24,14 +25,20 @@ CANDIDATE = 0.2
 STATUSES: tuple[Status, ...] = ("assigned", "ambiguous", "novel", "uncertain")
 
 
-def decide(library: Library, novelty: Novelty, placement: Placement, scores: Scores, policy: Policy) -> list[Call]:
+def decide(
+    library: Library, novelty: Novelty, placement: Placement, scores: Scores, policy: Policy, *, pool: bool = True
+) -> list[Call]:
+    """With `pool`, subspecies that reach the cut-off only together are named as their species, which may be no label."""
     taxonomy, hits = library.taxonomy, placement.hits
     scores, tied = _share_ties(taxonomy, hits, scores)
     on_tails = novelty.on_tails(library, placement)
     known = novelty.known(library, hits, on_tails, policy.novel_prior)
-    chances = scores.probability * known[:, None]
+    chances = Scores(scores.species, scores.probability * known[:, None])
+    best, chance = chances.species[:, 0], chances.probability[:, 0]
+    whole = _chance_of_whole_species(taxonomy, chances, hits, tied)
+    pooled = pool & (chance < policy.min_confidence) & (whole >= policy.min_confidence)
     relatives = novelty.relatives(library, placement, on_tails)
-    label, confidences, depth = _likeliest_lineage(taxonomy, Scores(scores.species, chances), *relatives, policy)
+    label, confidences, depth = _likeliest_lineage(taxonomy, chances, whole * pooled, *relatives, policy)
 
     rivals = scores.probability[:, 1:] > CANDIDATE * scores.probability[:, :1]
     rivals |= (scores.species[:, 1:, None] == np.where(tied, hits.label, -2)[:, None, :]).any(axis=2)
@@ -42,7 +49,7 @@ def decide(library: Library, novelty: Novelty, placement: Placement, scores: Sco
     status = np.select([depth == len(taxonomy.ranks), present & rivals.any(axis=1) & fitting, novel], [0, 1, 2], 3)
 
     columns = (
-        *(status, label, confidences, depth, scores.species[:, 0], chances[:, 0]),
+        *(status, label, confidences, depth, pooled, best, chance),
         *(hits.haplotype[:, 0, 0], 100 * hits.identity[:, 0, 0], hits.overlap[:, 0, 0], placement.reverse),
     )
     candidates: list[tuple[str, ...]] = [()] * len(status)
@@ -59,6 +66,7 @@ class _Row:
     label: int
     confidences: list[float]
     depth: int
+    pooled: bool
     best: int
     chance: float
     haplotype: int
@@ -71,9 +79,10 @@ def _call(library: Library, row: _Row) -> Call:
     if row.haplotype < 0:
         return Call("no_match")
     lineages = library.taxonomy.lineages
+    lineage = lineages[row.label]
     return Call(
         STATUSES[row.status],
-        lineages[row.label],
+        (*lineage[:-1], whole_species(lineage[-1])) if row.pooled else lineage,
         tuple(row.confidences),
         row.depth,
         lineages[row.best][-1] if row.best >= 0 else "",
@@ -111,13 +120,20 @@ def _share_ties(taxonomy: Taxonomy, hits: Hits, scores: Scores) -> tuple[Scores,
     return scores.put(rows, evened), tied
 
 
+def _chance_of_whole_species(taxonomy: Taxonomy, chances: Scores, hits: Hits, tied: Array) -> Array:
+    """That of the best guess and the other subspecies of its species, or 0 if another species fits as well."""
+    wholes = taxonomy.wholes[chances.species]
+    rivalled = (tied & (taxonomy.wholes[hits.label] != wholes[:, :1])).any(axis=1)
+    return np.asarray((chances.probability * (wholes == wholes[:, :1])).sum(axis=1) * ~rivalled)
+
+
 def _likeliest_lineage(
-    taxonomy: Taxonomy, chances: Scores, relative: Array, related: Array, policy: Policy
+    taxonomy: Taxonomy, chances: Scores, least: Array, relative: Array, related: Array, policy: Policy
 ) -> tuple[Array, Array, Array]:
     """The label, its confidence at each rank, and the number of ranks that reach the cut-off.
 
     A taxon gets the chances of its species, and a part of what is left if it holds the read's nearest relative.
-    Of the best species and that relative, the one that can be named deeper wins.
+    Of the best species, which gets at least `least`, and that relative, the one that can be named deeper wins.
     """
     related = related * np.maximum(1 - chances.probability.sum(axis=1, keepdims=True), 0)
     labels = np.column_stack([np.where(chances.species[:, 0] < 0, relative, chances.species[:, 0]), relative])
@@ -125,6 +141,7 @@ def _likeliest_lineage(
     members = taxonomy.taxa[chances.species][:, None] == taxa[:, :, None]
     confidences = (members * chances.probability[:, None, :, None]).sum(axis=2)
     confidences += related[:, None] * (taxa == taxa[:, 1:])
+    confidences[:, 0, -1] = np.maximum(confidences[:, 0, -1], least)
     confidences = np.minimum.accumulate(np.minimum(confidences, 1), axis=2)
     reached = (confidences >= policy.min_confidence) & taxonomy.named[labels]
     depths = (reached * np.arange(1, len(taxonomy.ranks) + 1)).max(axis=2)

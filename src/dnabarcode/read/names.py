@@ -17,7 +17,8 @@ _INFORMAL = r"(?:(?:endo)?symbiont|endophyte|bacterium|archaeon|fungus)\b"
 _EPITHET = rf"{_SMALL}++(?:-{_SMALL}++)*+"
 _NOT_LATIN = r"(?!(?:mitochondria|alpha|beta|gamma|delta|locus|virus|data|plasma|serum)\b)"
 _LATIN = rf"{_NOT_LATIN}[a-z]{{3,}}(?:us|a|um|is|i|ae|ens|ans|ides)(?![\w-])"
-_SUBSPECIES = rf"(?:(?:subsp|ssp|var|f\. ?sp|f)\.? {_EPITHET}|{_LATIN})"
+_BELOW_SPECIES = r"(?:subsp|ssp|var|f\. ?sp|f)"
+_SUBSPECIES = rf"(?:{_BELOW_SPECIES}\.? {_EPITHET}|{_LATIN})"
 _TAG = rf"(?: (?!\d\dS\b|CO[XI1]|ITS|[mtr]?[DR]NA){_SMALL}*+[A-Z\d'][^\s,;]*+)"
 _IN_GROUP = rf"(?:species )?(?:complex|(?:sub)?group) sp\.{_TAG}*+"
 _DESCRIBED = re.compile(
@@ -44,6 +45,10 @@ _BARE_EPITHET = re.compile(rf"(?!species\b){_EPITHET}(?!\w)")
 _INTERIM = re.compile(rf"(?<! f\.)(?<! f) (?:{_QUALIFIER}(?!{_SMALL}|\d{{9}})|{_INFORMAL})|^(?:cf|aff|nr)\.? |\?")
 _FIRST_WORD = re.compile(
     rf"(?:(?:cf|aff|nr)\.? )?((?:Candidatus )?{_HYBRID}?\[?[A-ZÀ-Þ]{_SMALL}[\w-]*\]?){_SUBGENUS} (?:{_SMALL}|{_HYBRID})"
+)
+_INFRASPECIFIC = re.compile(
+    rf"(?!.* [x{_HYBRID}](?: |$))({_GENUS}{_SUBGENUS} {_EPITHET}) "
+    rf"(?:{_BELOW_SPECIES}\b.*|'.*'|(?!(?:agg|complex|group|hybrid)$){_EPITHET})"
 )
 _LONE_WORD = re.compile(rf"[A-ZÀ-Þ]{_SMALL}+")
 _ABOVE_GENUS = re.compile(
@@ -98,6 +103,12 @@ def genus_of(species: str) -> str:
     """The first word of a binomial, or "" for a code or an abbreviated genus."""
     found = _FIRST_WORD.match(species)
     return found[1] if found else ""
+
+
+def whole_species(name: str) -> str:
+    """`Aus bus` for `Aus bus cus` and `Aus bus var. cus`. A hybrid, or a lineage such as `Aus bus PS1`, is itself."""
+    found = name.count(" ") > 1 and _INFRASPECIFIC.fullmatch(name)
+    return found[1] if found and not is_interim(name) else name
 
 
 def is_lone_word(name: str) -> bool:
