@@ -84,6 +84,11 @@ HEADERS = [
     ("X1 Aus bus species complex sp. isolate 3", "NCBI", "genus=Aus"),
     ("X1 Aus bus group I intron", "NCBI", AUS),
     ("X1 Aus endosymbiont of Cus dus 16S ribosomal RNA", "NCBI", "genus=Aus"),
+    ("X1 Aus taxon Oaksoil isolate 3", "NCBI", "genus=Aus"),
+    ("X1 Aus hybrid cultivar 'Peace' tRNA-Leu", "NCBI", "genus=Aus"),
+    ("X1 Aus gene for 12S rRNA", "NCBI", "genus=Aus"),
+    ("X1 Aus clade B isolate 3", "NCBI", "genus=Aus species=Aus clade B"),
+    ("X1 Aus hybrida isolate 3", "NCBI", "genus=Aus species=Aus hybrida"),
     ("X1 Aus_bus_PS1", "id Genus_species", f"{AUS} PS1"),
     ("X1 Aus bus PS1", "id Genus species code", f"{AUS} PS1"),
 ]

@@ -28,7 +28,7 @@ STATUSES: tuple[Status, ...] = ("assigned", "ambiguous", "novel", "uncertain")
 def decide(
     library: Library, novelty: Novelty, placement: Placement, scores: Scores, policy: Policy, *, pool: bool = True
 ) -> list[Call]:
-    """With `pool`, subspecies that reach the cut-off only together are named as their species, which may be no label."""
+    """With `pool`, subspecies that reach the cut-off only together get the name of their species."""
     taxonomy, hits = library.taxonomy, placement.hits
     scores, tied = _share_ties(taxonomy, hits, scores)
     on_tails = novelty.on_tails(library, placement)

@@ -14,6 +14,12 @@ BINOMIAL = rf"{_GENUS}{_SUBGENUS}[ _]++(?:{_SMALL}|{_HYBRID})"
 _QUALIFIER = r"(?:(?:gen\. ?)?(?:n\. ?)?spp?|gen(?=\.)|cf|aff|nr|indet)"
 _INFORMAL = r"(?:(?:endo)?symbiont|endophyte|bacterium|archaeon|fungus)\b"
 """GenBank's words in place of an epithet."""
+_COUNTED = r"(?:taxon|genomosp(?:ecies)?|(?:morpho)?species|(?:morpho|phylo)type|clade|lineage)\b"
+"""Words that need the tag after them to tell one species from another."""
+_NO_EPITHET = (
+    r"(?:taxon|genomosp(?:ecies)?|hybrid|cultivar|strain|isolate|clone|voucher|undescribed|nov|ined"
+    r"|genes?|mitochondri(?:on|al)|chloroplast|cytochrome)(?![\w-])"
+)
 _EPITHET = rf"{_SMALL}++(?:-{_SMALL}++)*+"
 _NOT_LATIN = r"(?!(?:mitochondria|alpha|beta|gamma|delta|locus|virus|data|plasma|serum)\b)"
 _LATIN = rf"{_NOT_LATIN}[a-z]{{3,}}(?:us|a|um|is|i|ae|ens|ans|ides)(?![\w-])"
@@ -24,6 +30,7 @@ _IN_GROUP = rf"(?:species )?(?:complex|(?:sub)?group) sp\.{_TAG}*+"
 _DESCRIBED = re.compile(
     rf"(?:{_GENUS}{_SUBGENUS} |[A-Z](?:\. ?| ))"
     rf"(?:{_QUALIFIER}(?:\.|\b)(?:(?<![p.])|(?<=[fr]\.) {_EPITHET})?{_TAG}*+"
+    rf"|{_COUNTED}\.?(?: {_LATIN})?{_TAG}*+"
     rf"|(?:[x{_HYBRID}] ?)??{_EPITHET}(?<! x)\w*+(?: {_IN_GROUP}| {_SUBSPECIES})?"
     rf"(?: [x{_HYBRID}] (?:[A-Z][a-z]*\.? )?{_EPITHET})*+)"
 )
@@ -42,7 +49,10 @@ _AUTHORS = re.compile(
 )
 _BARE_EPITHET = re.compile(rf"(?!species\b){_EPITHET}(?!\w)")
 # GTDB's `sp` with nine digits is a species, not an interim name. So is a forma specialis, `f. sp.`
-_INTERIM = re.compile(rf"(?<! f\.)(?<! f) (?:{_QUALIFIER}(?!{_SMALL}|\d{{9}})|{_INFORMAL})|^(?:cf|aff|nr)\.? |\?")
+_INTERIM = re.compile(
+    rf"(?<! f\.)(?<! f) (?:{_QUALIFIER}(?!{_SMALL}|\d{{9}})|{_INFORMAL})|^(?:cf|aff|nr)\.? |\?"
+    rf"|^{_GENUS} (?:{_NO_EPITHET}|species$)"
+)
 _FIRST_WORD = re.compile(
     rf"(?:(?:cf|aff|nr)\.? )?((?:Candidatus )?{_HYBRID}?\[?[A-ZÀ-Þ]{_SMALL}[\w-]*\]?){_SUBGENUS} (?:{_SMALL}|{_HYBRID})"
 )
