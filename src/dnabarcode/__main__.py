@@ -9,7 +9,9 @@ import sys
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # --threads is the only source of threads.
     gc.set_threshold(100_000)  # Imports and batches make many objects and few cycles.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A job scheduler's stop cleans up as Ctrl-C does.
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # As it is under nohup.
+            signal.signal(stop, signal.default_int_handler)  # A scheduler or a lost terminal cleans up as Ctrl-C does.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

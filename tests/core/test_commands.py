@@ -144,6 +144,36 @@ def test_an_output_cannot_replace_the_file_behind_standard_input(example, exampl
     assert path.read_text() == text
 
 
+@pytest.mark.parametrize("text", [">a\nACGT\n", "@a\nACGT\n+\nIIII\n", "id,sequence\na,ACGT\n", "sequence\nACGT\n"])
+@pytest.mark.parametrize("option", ["--report", "-o"])
+def test_an_output_cannot_replace_sequences(barcode, example, example_db, tmp_path, option, text):
+    (first := tmp_path / "first").write_text(text)
+    outcome = barcode("classify", "--db", example_db, option, first, example / "reads.fasta")
+    assert (outcome.status, first.read_text()) == (2, text)
+    assert "holds sequences" in outcome.stderr
+
+
+@pytest.mark.parametrize("format", ["tsv", "qiime2", "sintax", "dada2", "krona"])
+def test_an_output_replaces_that_of_an_earlier_run(barcode, example, example_db, tmp_path, format):
+    command = "classify", example / "reads.fasta", "--db", example_db, "--format", format, "-o", tmp_path / "out"
+    assert [barcode(*command).status for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no /dev/stdout")
+def test_dev_stdout_adds_to_a_redirected_file(example, example_db, tmp_path):
+    (log := tmp_path / "log").write_text("kept\n")
+    with log.open("a") as out:
+        arguments = "classify", example / "reads.fasta", "--db", example_db, "-o", "/dev/stdout"
+        subprocess.run([*COMMAND, *arguments], stdout=out, stderr=subprocess.DEVNULL, check=True)
+    assert log.read_text().startswith("kept\nid\t")
+
+
+def test_a_missing_file_is_refused_before_any_is_classified(barcode, example, example_db, tmp_path):
+    outcome = barcode("classify", example / "reads.fasta", tmp_path / "typo.fasta", "--db", example_db)
+    assert (outcome.status, outcome.stdout) == (1, "")
+    assert "typo.fasta: No such file" in outcome.stderr.replace("\n", "")
+
+
 def test_label_options_beside_a_trained_file_get_a_note(barcode, example, example_db):
     outcome = barcode("classify", example / "reads.fasta", "--db", example_db, "--keep-interim", "--marker", "ITS")
     assert "Train again to use --keep-interim, --marker." in " ".join(outcome.stderr.split())

@@ -131,7 +131,8 @@ def test_a_full_disk(example, example_db, earlier):
 
 
 @linux_only
-def test_ctrl_c_while_reads_still_come(example_db, earlier):
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_while_reads_still_come(example_db, earlier, stop):
     line = command(
         "classify",
         "-",
@@ -139,13 +140,13 @@ def test_ctrl_c_while_reads_still_come(example_db, earlier):
         example_db,
         "-o",
         earlier,
-        limit="import signal; signal.signal(2, signal.default_int_handler)",
+        limit="import signal; signal.signal(1, signal.SIG_DFL); signal.signal(2, signal.default_int_handler)",
     )
     with subprocess.Popen(line, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         os.write(process.stdin.fileno(), FASTA[:1000])
         while len(list(earlier.parent.iterdir())) == 1 and process.poll() is None:
             time.sleep(0.02)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(getattr(signal, stop))
         assert (process.wait(60), process.stderr.read()) == (130, b"barcode: interrupted\n")
 
 

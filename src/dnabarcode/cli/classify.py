@@ -31,7 +31,7 @@ def classify(
 ) -> None:
     """Name the species of each read, or say that the library lacks it."""
     from dnabarcode import api
-    from dnabarcode.cli.queries import watched_reads
+    from dnabarcode.cli.queries import check_readable, watched_reads
     from dnabarcode.read.source import name_of
     from dnabarcode.write.exports import FORMATS
     from dnabarcode.write.tally import Tally
@@ -42,6 +42,7 @@ def classify(
     policy = Policy(min_confidence, novel_prior)
     inputs = [*queries, db, labels.taxonomy]
     check_outputs([output, report.path], inputs)
+    check_readable(queries)
     tally = Tally(detailed=bool(report.path))
     with hardware.run() as run:
         if db.suffix == ".barcode" or is_container(db):

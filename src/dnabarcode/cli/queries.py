@@ -1,5 +1,6 @@
 """The reads of `barcode classify`, behind a progress bar."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -13,6 +14,13 @@ from dnabarcode.run.monitor import Advance, Monitor
 
 STEP = 256
 """Reads from a pipe are counted this many at a time."""
+
+
+def check_readable(paths: Iterable[Path]) -> None:
+    """Refuse a mistyped name now, and not after all the files before it."""
+    for path in paths:
+        if str(path) != "-" and (path.is_dir() or not os.access(path, os.R_OK)):
+            next(read_records(path))
 
 
 @contextmanager

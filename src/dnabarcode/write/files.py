@@ -4,15 +4,16 @@ import os
 import sys
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
 from dnabarcode.errors import BarcodeError, UsageError
+from dnabarcode.read.ranks import LINNAEAN
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Refuse, before any work, an output that would replace an input or another output, or has nowhere to go."""
+    """Refuse, before any work, an output with nowhere to go or in place of an input, an output or sequences."""
     taken = [Path("/dev/stdin") if str(path) == "-" else path for path in inputs if path]
     for output in outputs:
         if output is None or str(output) == "-" or _is_stream(output):
@@ -24,6 +25,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
             raise UsageError(f"cannot write {output}: it is a folder")
         if not output.resolve().parent.is_dir():
             raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
+        if output.is_file() and _holds_sequences(output):
+            raise UsageError(f"{output} holds sequences, and would be replaced: give the output a name of its own")
         taken.append(output)
 
 
@@ -53,7 +56,7 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def text_output(path: Path | None) -> Iterator[TextIO]:
     """UTF-8 text to `path`, compressed if its suffix says so, or to standard output for `None` and `-`."""
-    if path is None or str(path) == "-":
+    if path is None or str(path) in ("-", "/dev/stdout"):
         yield sys.stdout
         sys.stdout.flush()
         return
@@ -64,5 +67,15 @@ def text_output(path: Path | None) -> Iterator[TextIO]:
 
 
 def _is_stream(path: Path) -> bool:
-    """A pipe or a device, which must be written to and never replaced."""
-    return path.exists() and not path.is_file() and not path.is_dir()
+    """A pipe, a device or an open descriptor, which must be written to and never replaced."""
+    return path.exists() and not path.is_dir() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd"))
+
+
+def _holds_sequences(path: Path) -> bool:
+    """As the first of `--report *.fastq` does. The only output that has any is DADA2's table: ranks, and no id."""
+    from dnabarcode.read.formats import read_entries
+
+    with suppress(BarcodeError):
+        for id, _, fields, _ in read_entries(path):
+            return not (id == "line_2" and set(fields or ()) == set(LINNAEAN))
+    return False
