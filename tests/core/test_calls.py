@@ -139,6 +139,15 @@ def test_subspecies_that_share_a_sequence_are_named_as_their_species(call, examp
     assert float(row["confidence"]) >= 0.7
 
 
+@pytest.mark.parametrize(("first", "last", "taxon"), [(40, 40, "Solidae"), (15, 150, "Zus"), (150, 15, "Aus")])
+def test_a_tie_of_many_species_is_not_settled_by_the_alphabet(call, example, first, last, taxon):
+    read = stranger(example, 5)
+    names = [(genus, f"{genus}_x{i}") for genus, count in (("Aus", first), ("Zus", last)) for i in range(count)]
+    library = [(f"{name};tax=o:Simulata,f:Solidae,g:{genus},s:{name};", read) for genus, name in names]
+    (row,) = call(read_fasta(example / "reference.fasta") + library, read)
+    assert (row["status"], row["taxon"]) == ("ambiguous", taxon)
+
+
 def test_one_stray_label_does_not_undo_a_common_haplotype(call, example):
     references = read_fasta(example / "reference.fasta")
     stray = (references[-1][0], references[0][1])

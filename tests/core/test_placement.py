@@ -66,6 +66,18 @@ def test_a_species_with_more_haplotypes_than_a_group_is_searched_whole():
     assert (hits.label[:, 1] >= 0).all()
 
 
+def test_a_species_of_thousands_of_haplotypes_hides_neither_its_commonest_nor_its_sister():
+    random, reference = np.random.default_rng(0), simulate(families=1, genera=1, species=2, specimens=1, length=500)
+    common = [mutated(reference.sequences[0], 0.004, random) for _ in range(10)]
+    sequences = [mutated(common[i % 10], 0.01, random) for i in range(6000)] + common
+    sequences.append(mutated(common[0], 0.03, random))
+    lineages = [reference.lineages[0]] * (len(sequences) - 1) + [reference.lineages[1]]
+    reference = replace(reference, ids=["X"] * len(sequences), sequences=sequences, lineages=lineages)
+    hits = api.Library.build(reference, RUN, columns=False).place(common).hits
+    assert (hits.differences[:, 0, 0] == 0).all()
+    assert hits.label[:, :2].tolist() == [[0, 1]] * 10
+
+
 def test_genomes_are_found_among_barcodes_and_barcodes_in_genomes():
     reference = simulate(families=2, genera=4, species=8, specimens=5)
     genomes = [

@@ -7,15 +7,17 @@ from dnabarcode.kernels import kernel
 from dnabarcode.place.index import WORD, Index, holds, sketch
 from dnabarcode.place.podium import enter, podium
 from dnabarcode.place.sketches import FULL, containment, shared_bits
-from dnabarcode.place.votes import LEAST_WORDS, best_groups, rare_lists
+from dnabarcode.place.votes import GROUPS_OF_A_LABEL, LEAST_WORDS, among, best_groups, count_votes, rare_lists
 from dnabarcode.place.words import list_words, reverse_word
 
 BUDGET = 16_000
 """Postings visited for each sketchful of a read. Rare words say most and go first: time hardly grows with a library."""
-GROUPS_OF_A_LABEL = 8
+NEAR = 0.75
+"""A haplotype that has this share of a read's words lies within about 2.5% of it."""
 SAMPLED_WORDS = 200
 FADING = 14
 """A haplotype's support falls by a factor e for this many words lost, which is nearly two differences."""
+_FADED = np.exp(-np.arange(6 * FADING) / FADING)
 
 
 @kernel
@@ -36,19 +38,17 @@ def shortlist(
     `measures[read, slot]` gets the support of each label, and the share of words that its best haplotype has.
     """
     words = np.empty((2, len(bases) + 1), np.int64)
-    ballot = np.zeros(len(lengths), np.int32), np.empty(len(lengths) + 1, np.uint32)
+    votes, voted = np.zeros(len(lengths), np.int32), np.empty((2, len(lengths) + 1), np.uint32)
     room = 64 * index.sketches.shape[1]
     for read in range(len(reverse)):
         count = list_words(bases[offsets[read] : offsets[read + 1]], WORD, words[0])
         for i in range(count):
             words[1, i] = reverse_word(words[0, i], WORD)
         lists = rare_lists(index, words, count, BUDGET * (1 + count // room))
-        strand, groups, most = 0, np.empty(0, np.int64), -1.0
-        for candidate in range(int(reverse[read]), 2):
-            leaders, votes = best_groups(index, lengths, count, lists[candidate], hidden[read], *ballot)
-            if votes > most:
-                strand, groups, most = candidate, leaders, votes
+        polls = [count_votes(index, lists[strand], hidden[read], votes, voted[strand]) for strand in range(2)]
+        strand = int(reverse[read] or polls[1][2] > polls[0][2])
         reverse[read] = strand
+        groups = best_groups(index.group_labels, lengths, count, *polls[strand])
         own, bits = words[strand, :count], np.zeros(index.sketches.shape[1], np.uint64)
         sketch(_words_of_barcode(index, lengths, groups, own, room) if count > room else own, bits)
         _best_haplotypes(index, lengths, groups, own, bits, haplotypes[read], measures[read])
@@ -93,18 +93,19 @@ def _best_haplotypes(
     slots, depth = chosen.shape
     leaders, leader_merits = podium(slots)
     members = np.empty((len(groups), depth), np.int64)
-    supports = np.zeros(len(groups))
+    supports, own = np.zeros(len(groups)), np.empty_like(groups)
     for first in range(len(groups)):
         if groups[first] < 0:
             continue
-        label, visited = index.group_labels[groups[first]], 0
         best, merits = podium(depth)
-        for other in range(first, len(groups)):
-            group = groups[other]
-            if group >= 0 and index.group_labels[group] == label:
-                groups[other] = -1
-                visited += 1
-                if visited <= GROUPS_OF_A_LABEL:
+        voted = own[: _take_label(index.group_labels, groups[first:], own)]
+        for group in voted:
+            supports[first] += _rank_group(index, group, lengths[group], words, bits, size, best, merits)
+        # The commonest haplotypes of a large species have no rare word, and so no more votes than its others.
+        if len(voted) >= GROUPS_OF_A_LABEL and merits[0] > 1 + NEAR:
+            low, high = _fellows(index.group_labels, voted[0])
+            for group in range(low, high):
+                if not among(group, voted):
                     supports[first] += _rank_group(index, group, lengths[group], words, bits, size, best, merits)
         for i in range(depth):
             members[first, i] = best[i]
@@ -113,6 +114,28 @@ def _best_haplotypes(
         measures[slot, 0], measures[slot, 1] = supports[leaders[slot]], leader_merits[slot] - 1
         for i in range(depth):
             chosen[slot, i] = members[leaders[slot], i] if leaders[slot] >= 0 else -1
+
+
+@kernel
+def _take_label(labels: Array, groups: Array, own: Array) -> int:
+    """Move the groups that have the label of the first to `own`, and count them."""
+    label, count = labels[groups[0]], 0
+    for place in range(len(groups)):
+        if groups[place] >= 0 and labels[groups[place]] == label:
+            own[count], groups[place] = groups[place], -1
+            count += 1
+    return count
+
+
+@kernel
+def _fellows(labels: Array, group: int) -> tuple[int, int]:
+    """The range of the groups that have this one's label."""
+    low = high = group
+    while low > 0 and labels[low - 1] == labels[group]:
+        low -= 1
+    while high < len(labels) and labels[high] == labels[group]:
+        high += 1
+    return low, high
 
 
 @kernel
@@ -132,6 +155,6 @@ def _rank_group(
             merit, contained = 1 + held, 0.0
         if merit > merits[-1]:
             enter(best, merits, haplotype, merit)
-        if small - shared < 6 * FADING and contained > 0.5:
-            support += index.copies[haplotype] * np.exp((shared - small) / FADING)
+        if small - shared < len(_FADED) and contained > 0.5:
+            support += index.copies[haplotype] * _FADED[small - shared]
     return support
