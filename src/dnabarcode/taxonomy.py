@@ -74,14 +74,13 @@ class Taxonomy:
 
     @cached_property
     def wholes(self) -> Array:
-        """`wholes[label]` is the same for a species and all its subspecies. A last -1 serves the label -1."""
-        wholes = np.append(np.arange(len(self.lineages)), -1)
-        firsts: dict[Lineage, int] = {}
-        for label, lineage in enumerate(self.lineages):
-            if (name := whole_species(lineage[-1])) != lineage[-1]:
-                whole = (*lineage[:-1], name)
-                wholes[label] = firsts.setdefault(whole, self.label_of.get(whole, label))
-        return wholes
+        """`wholes[label]` is the same for all subspecies of a species, and for all lineages that it is filed under.
+
+        Only a name of several words is unique: a genus, or a code, may recur. A last -1 serves the label -1.
+        """
+        names = enumerate(whole_species(lineage[-1]) for lineage in self.lineages)
+        firsts: dict[str, int] = {}
+        return np.array([*(firsts.setdefault(name, label) if " " in name else label for label, name in names), -1])
 
     @cached_property
     def richness(self) -> Array:

@@ -97,6 +97,12 @@ def test_reversed_and_off_marker_sequences(audited):
     assert "mislabel" not in found
 
 
+def test_in_a_very_short_marker_only_a_long_sequence_is_off_marker(audited):
+    short = [(id, lineage, sequence[:40]) for id, lineage, sequence in CLEAN]
+    odd = [(f"odd{n}", LINEAGES["Fictops alba"], changed("Fictella alba", 0.75)[-n:]) for n in (30, 200)]
+    assert column(audited(short + odd)["off_marker"], "id") == ["odd200"]
+
+
 @pytest.mark.parametrize(("options", "counted"), [((), "Fictella"), (("--keep-interim",), "Fictella sp. 2")])
 def test_interim_names(audited, options, counted):
     lineage = (*LINEAGES["Fictella alba"][:3], "Fictella sp. 2")

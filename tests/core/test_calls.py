@@ -154,6 +154,27 @@ def test_one_stray_label_does_not_undo_a_common_haplotype(call, example):
     assert call([stray, *references[:1] * 40, *references], stray[1])[0]["species"] == "Fictella alba"
 
 
+def test_a_rare_species_whose_every_specimen_has_a_common_haplotype_is_no_stray(call, example):
+    references = read_fasta(example / "reference.fasta")
+    rare = (references[0][0].replace("alba", "rara"), references[0][1])
+    (row,) = call([rare] * 4 + references[:1] * 50 + references, rare[1])
+    assert (row["status"], row["taxon"], row["candidates"]) == ("ambiguous", "Fictella", "Fictella rara")
+
+
+def test_a_species_filed_under_two_families_is_still_named(call, example):
+    references = read_fasta(example / "reference.fasta")
+    moved = [(re.sub(r"f:\w+", "f:Motidae", header), sequence) for header, sequence in references[:6]]
+    (row,) = call(references + moved, references[0][1])
+    assert (row["status"], row["taxon"], row["candidates"]) == ("assigned", "Fictella alba", "")
+
+
+def test_a_short_marker_of_few_letters_is_named_but_a_homopolymer_is_not(call, example):
+    loop = "ATTTTTTTTTAAAAAAAATATATATTTTTTAAAAAAAAAAAATTTTTTTATATAAAA"
+    tailed = [(header, sequence + "A" * 60) for header, sequence in read_fasta(example / "reference.fasta")]
+    rows = call([*tailed, ("loop;tax=o:Simulata,f:Solidae,g:Solus,s:Solus_alba;", loop)], loop, "A" * 60)
+    assert [row["nearest_id"] for row in rows] == ["loop", ""]
+
+
 def test_a_chimera_gets_one_real_lineage(example, example_db):
     references, trained = read_fasta(example / "reference.fasta"), api.load(example_db)
     chimeras = [

@@ -25,6 +25,8 @@ from dnabarcode.run.run import Run
 from dnabarcode.training import train
 
 ALL_SUSPECT = ", all probably mislabelled"
+SHORTEST_TOLD = 100
+"""In a marker shorter than this, such as trnL's P6 loop, related genera often do not align: that shows no fault."""
 
 
 @dataclass(frozen=True)
@@ -159,6 +161,7 @@ class _Clerk:
         apart = (
             survey.alone if placed is None else ~placed & ~(placed[survey.others] & (survey.others >= 0)).any(axis=1)
         )
+        apart = apart & (np.maximum(self.library.haplotypes.lengths, self.library.usual_length) >= SHORTEST_TOLD)
         for haplotype, ids in self._ids(np.flatnonzero(apart).tolist()).items():
             like = "no other taxon" if survey.alone[haplotype] else "a few taxa only, and not the rest of the library"
             found = self._about("off_marker", haplotype)._replace(evidence=f"aligns to {like}")

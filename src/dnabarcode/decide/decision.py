@@ -16,6 +16,8 @@ from dnabarcode.taxonomy import Taxonomy
 
 STRAY = 10
 """A species that has a haplotype this many times less often than another is taken for a stray label, not a tie."""
+SEVERAL = 3
+"""Unless it has this many copies, and they are half of its specimens or more."""
 TIE_CEILING = 0.65
 """The most that one of several tied species can get, just under the default cut-off. What puts it ahead is its number
 of specimens, which says more of collectors than of the read."""
@@ -28,7 +30,7 @@ STATUSES: tuple[Status, ...] = ("assigned", "ambiguous", "novel", "uncertain")
 def decide(
     library: Library, novelty: Novelty, placement: Placement, scores: Scores, policy: Policy, *, pool: bool = True
 ) -> list[Call]:
-    """With `pool`, subspecies that reach the cut-off only together get the name of their species."""
+    """With `pool`, labels of one species that reach the cut-off only together get the name of that species."""
     taxonomy, hits = library.taxonomy, placement.hits
     scores, tied = _share_ties(taxonomy, hits, scores)
     on_tails = novelty.on_tails(library, placement)
@@ -79,15 +81,15 @@ def _call(library: Library, row: _Row) -> Call:
     if row.haplotype < 0:
         return Call("no_match")
     lineages = library.taxonomy.lineages
-    lineage = lineages[row.label]
+    lineage, best = lineages[row.label], lineages[row.best][-1] if row.best >= 0 else ""
     return Call(
         STATUSES[row.status],
         (*lineage[:-1], whole_species(lineage[-1])) if row.pooled else lineage,
         tuple(row.confidences),
         row.depth,
-        lineages[row.best][-1] if row.best >= 0 else "",
+        best,
         row.chance,
-        row.candidates,
+        tuple(name for name in row.candidates if name != best) if row.pooled else row.candidates,
         library.id_of(row.haplotype),
         row.identity,
         row.overlap,
@@ -105,9 +107,8 @@ def _share_ties(taxonomy: Taxonomy, hits: Hits, scores: Scores) -> tuple[Scores,
 
     differences, span = hits.differences[:, :, 0] + hits.doubtful[:, :, 0], hits.span[:, :, 0]
     copies = (hits.copies * (hits.differences == hits.differences[:, :, :1])).sum(axis=2)
-    tied = (
-        (differences == of_guess(differences)) & (span >= 0.98 * of_guess(span)) & (STRAY * copies > of_guess(copies))
-    )
+    earnest = (STRAY * copies > of_guess(copies)) | ((copies >= SEVERAL) & (2 * copies >= hits.specimens))
+    tied = (differences == of_guess(differences)) & (span >= 0.98 * of_guess(span)) & earnest
     tied &= guessed.any(axis=1, keepdims=True) & (hits.label < taxonomy.species)
     rows = np.flatnonzero(tied.sum(axis=1) > 1)
     labels = np.where(tied, hits.label, -1)[rows]
@@ -121,7 +122,7 @@ def _share_ties(taxonomy: Taxonomy, hits: Hits, scores: Scores) -> tuple[Scores,
 
 
 def _chance_of_whole_species(taxonomy: Taxonomy, chances: Scores, hits: Hits, tied: Array) -> Array:
-    """That of the best guess and the other subspecies of its species, or 0 if another species fits as well."""
+    """That of the best guess and the other labels of its species, or 0 if another species fits as well."""
     wholes = taxonomy.wholes[chances.species]
     rivalled = (tied & (taxonomy.wholes[hits.label] != wholes[:, :1])).any(axis=1)
     return np.asarray((chances.probability * (wholes == wholes[:, :1])).sum(axis=1) * ~rivalled)
@@ -141,7 +142,7 @@ def _likeliest_lineage(
     members = taxonomy.taxa[chances.species][:, None] == taxa[:, :, None]
     confidences = (members * chances.probability[:, None, :, None]).sum(axis=2)
     confidences += related[:, None] * (taxa == taxa[:, 1:])
-    confidences[:, 0, -1] = np.maximum(confidences[:, 0, -1], least)
+    confidences[:, 0] = np.maximum(confidences[:, 0], least[:, None])
     confidences = np.minimum.accumulate(np.minimum(confidences, 1), axis=2)
     reached = (confidences >= policy.min_confidence) & taxonomy.named[labels]
     depths = (reached * np.arange(1, len(taxonomy.ranks) + 1)).max(axis=2)

@@ -30,6 +30,8 @@ PRIMER = 25
 """An alignment that is clipped must score up to this much more: a primer dimer shares a primer, and then nothing."""
 LEAST_VARIETY = 0.3
 """Simple repeats, such as poly-A, have fewer of the 64 triplets than this share."""
+NEARLY_ALL = 0.8
+"""So do some P6 loops of trnL. Such a read counts if it matches this share of a reference."""
 DEEP_SLOTS = 5
 """Farther labels only serve as a backdrop: one haplotype of each is enough."""
 BLURRED = 0.5
@@ -138,11 +140,13 @@ def _align_all(
                 break
             for i in range(found.shape[2]):
                 haplotype, found[number, slot, i] = found[number, slot, i], -1
-                if haplotype < 0 or not varied:
+                if haplotype < 0:
                     continue
                 reference = library[starts[haplotype] : starts[haplotype + 1]]
                 align_across(read, reference, space, trial)
                 place = slot if slot < slots else _weakest(counts[number])
+                if not varied and trial[MATCHES] < NEARLY_ALL * len(reference):
+                    continue
                 if is_homologous(trial, len(read), len(reference)) and trial[SCORE] > counts[number, place, i, SCORE]:
                     matched = True
                     if doubted or unknown:
