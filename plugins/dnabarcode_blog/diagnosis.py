@@ -45,7 +45,7 @@ class Diagnosis:
     others: int
     """The sequences of other taxa that were examined."""
     set_aside: tuple[str, ...]
-    """The ids of sequences too short to examine, or not identified far enough to say if they are of the taxon."""
+    """The ids of sequences that are too short, do not align, or are not identified far enough to place them."""
     shortest: Combination | None = None
     proven: bool = False
     """Whether it is proven that no combination is shorter."""

@@ -32,7 +32,8 @@ def sentence(diagnosis: Diagnosis) -> str:
     if combination.unread:
         text += f"; some of these sites were not read in {combination.unread:,} of its sequences"
     if diagnosis.set_aside:
-        text += f"; {counted(len(diagnosis.set_aside), 'short or incompletely identified sequence')} went unexamined"
+        aside = counted(len(diagnosis.set_aside), "short, unaligned or incompletely identified sequence")
+        text += f"; {aside} went unexamined"
     return f"{text}."
 
 

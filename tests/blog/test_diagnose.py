@@ -52,6 +52,21 @@ def test_the_shortest_is_as_short_as_brute_force_finds(barcode, fasta, variant):
         assert (len(states(row["shortest_columns"])), row["proven_shortest"]) == (fewest, "yes")
 
 
+@pytest.mark.parametrize("rival", ["", "CAT"], ids=["none", "another"])
+def test_an_insertion_that_alone_marks_a_species_gets_columns(barcode, fasta, variant, rival):
+    def inserted(bases, sequence, at=80):
+        return sequence[:at] + bases + sequence[at:]
+
+    library = {f"Aus {name}us": [variant(10 * n + 5)] for n, name in enumerate("defghijk")}
+    library |= {"Aus bus": [inserted("GGG", variant())] * 2, "Aus cus": [inserted(rival, variant())]}
+    # Neither an insertion in one specimen, nor one that tells nothing new, may shift the sites.
+    library["Aus cus"].append(inserted("T", library["Aus cus"][0], 30))
+    library["Aus dus"] = [inserted("TT", variant(5), 150)]
+    outcome = barcode("diagnose", fasta(library), "--taxon", "Aus bus")
+    assert f" in {len(variant()) + 3} columns" in outcome.stderr
+    assert set(states(outcome.rows[0]["shortest_columns"]).values()) == {"G"}
+
+
 def test_sites_are_numbered_by_the_named_sequence(barcode, fasta, variant):
     gapped = variant(at=dict.fromkeys([*range(1, 11), 40, 41, 42], "-"))
     library = fasta({"Aus bus": [variant(100)] * 2, "Aus cus": [gapped], "Aus dus": [variant()]})
@@ -89,7 +104,7 @@ def test_what_was_not_examined_is_said(barcode, fasta, variant):
     (row,) = barcode("diagnose", fasta(library), "--taxon", "Aus bus").rows
     assert (list(states(row["shortest_columns"])), row["other_sequences"]) == (["150"], "1")
     assert row["set_aside"] == "cus2; sp.1"
-    assert "not read in 1 of its sequences; 2 short or incompletely identified sequences" in row["sentence"]
+    assert "not read in 1 of its sequences; 2 short, unaligned or incompletely identified sequences" in row["sentence"]
     (row,) = barcode("diagnose", fasta(library), "--taxon", "Aus").rows
     assert "no sequence of another taxon" in row["reason"]
 

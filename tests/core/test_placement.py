@@ -151,6 +151,16 @@ def test_a_short_nearest_reference_does_not_cut_a_read_short():
     assert letters(sites[0]) == REFERENCE.sequences[0].decode()
 
 
+def test_a_crowd_of_near_species_gets_columns_through_a_distant_relative():
+    """Each sees only the crowd among its neighbours, and none aligns to the backbone."""
+    random, reference = np.random.default_rng(0), simulate(families=2, genera=5, species=8, specimens=1)
+    usual, odd = random_dna(300, 1).encode(), random_dna(300, 2).encode()
+    link = usual[:230] + odd[230:]
+    stems = [usual] * 59 + [link] + [odd[:50] + link[50:]] * 20
+    sequences = [mutated(stem, 0.01, random) for stem in stems]
+    assert api.Library.build(replace(reference, sequences=sequences), RUN).columns.placed.all()
+
+
 def test_an_aligned_library_keeps_its_columns():
     rows = [
         b"--" + each[:100] + (b"ACGT" if i < 4 else b"----") + each[100:] for i, each in enumerate(REFERENCE.sequences)

@@ -40,7 +40,8 @@ def fit_rank_ceilings(library: Library, strangers: Probes) -> list[Weights]:
     """For each rank above the lowest, the weights that judge a hit when only a few references are searched."""
     firsts = np.unique(library.haplotype_labels, return_index=True)[1]
     probes = strangers.take(thinned(np.arange(len(strangers.weight)), MOST))
-    hits = library.search_among(thinned(firsts[::THINNING], MOST), probes.sequences)
+    few = library.part(thinned(firsts[::THINNING], MOST))
+    _, hits = few.search(probes.sequences, np.zeros_like(probes.sequences.bases))
     hits = hits.only(hits.label != probes.species[:, None])
     found, truth = library.taxonomy.taxa[hits.label[:, 0]], library.taxonomy.taxa[probes.species]
     weight = (found >= 0) * (probes.weight * len(found) / max(probes.weight.sum(), 1e-9))[:, None]

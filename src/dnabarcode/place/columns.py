@@ -17,8 +17,9 @@ NOWHERE = np.iinfo(np.int32).min
 """The column of a base that has none."""
 PANEL = 48
 """How many haplotypes compete to be the backbone."""
-RELAYS = 2
-"""How many times haplotypes too far from the backbone try their placed neighbours."""
+RELAYS = (1.0, 1.0, 0.05, 0.05, 0.05, 0.05)
+"""Round by round, how far a haplotype may lie from a newly placed one to follow it. Long steps without end would link
+the ITS of all fungi, in columns that mean nothing."""
 UNREAD = 100
 """A run of this many gaps is taken for a stretch that was never read."""
 LEAST_COVER = 0.1
@@ -45,9 +46,11 @@ class Columns:
         return paint(reads, _follow(reads, guides, haplotypes, self.of_bases)[0], self.width)
 
 
-def build_columns(
-    haplotypes: Sequences, given: Sequence[bytes] | None, neighbours: Callable[[Sequences], Hits]
-) -> Columns:
+type Search = Callable[[Array, Array], Hits]
+"""The hits of the first haplotypes among the second, which they number by their places in that array."""
+
+
+def build_columns(haplotypes: Sequences, given: Sequence[bytes] | None, search: Search) -> Columns:
     """Align every haplotype to a central one, or else to a neighbour that is placed.
 
     `given` holds each haplotype as it was written, gaps and all, if the library may be aligned already.
@@ -63,10 +66,13 @@ def build_columns(
     if own:
         columns, placed = own
         _adopt(haplotypes, everything[~placed], np.full((~placed).sum(), backbone), columns, placed)
-    for _ in range(RELAYS):
-        if len(waiting := everything[~placed]):
-            found, _ = _placed_hits(neighbours(haplotypes.take(waiting)), placed)
-            _adopt(haplotypes, waiting, found[np.arange(len(found)), (found >= 0).argmax(axis=1)], columns, placed)
+    guides = everything[placed]
+    for reach in RELAYS:
+        if len(waiting := everything[~placed]) and len(guides):
+            hits = search(waiting, guides)
+            near = (hits.label[:, 0] >= 0) & (hits.distance[:, 0, 0] <= reach)
+            _adopt(haplotypes, waiting[near], guides[hits.haplotype[near, 0, 0]], columns, placed)
+            guides = waiting[placed[waiting]]
 
     start, stop = (0, max(map(len, given))) if own and given else _covered(columns, int(placed.sum()))
     inside = (columns >= start) & (columns < stop)

@@ -16,6 +16,7 @@ from dnabarcode.place.coverage import Coverage
 from dnabarcode.place.ends import adapter_ends, cut, flanks, primer_ends
 from dnabarcode.place.haplotypes import find_haplotypes
 from dnabarcode.place.index import Index, build_index
+from dnabarcode.place.insertions import with_insertions
 from dnabarcode.place.primers import published_ends
 from dnabarcode.place.profiles import Profiles
 from dnabarcode.place.reads import Contrast, Hits, Reads
@@ -87,12 +88,18 @@ class Library:
             advance(2)
             if not columns:
                 return library
-            written = [reference.sequences[specimen] for specimen in first]
-            maybe_aligned = len(set(map(len, written))) == 1 or any(b"-" in sequence for sequence in written)
-            given = [coded(sequence, keep_gaps=True) for sequence in written] if maybe_aligned else None
-            return replace(
-                library, columns=build_columns(haplotypes, given, lambda some: library.neighbours(some, run))
-            )
+            return replace(library, columns=library._aligned([reference.sequences[each] for each in first], run))
+
+    def _aligned(self, written: Sequence[bytes], run: Run) -> Columns:
+        """`written` has each haplotype as its file does."""
+
+        def search(some: Array, among: Array | None = None) -> Hits:
+            return (self if among is None else self.part(among)).neighbours(self.haplotypes.take(some), run)
+
+        maybe_aligned = len(set(map(len, written))) == 1 or any(b"-" in sequence for sequence in written)
+        given = [coded(sequence, keep_gaps=True) for sequence in written] if maybe_aligned else None
+        columns = build_columns(self.haplotypes, given, search)
+        return with_insertions(columns, self.haplotypes, self.haplotype_labels, search)
 
     def check_columns(self, source: str, run: Run, unplaced: str = _UNPLACED) -> None:
         """Report how well the library took to alignment columns, and refuse one that has no meaningful ones."""
@@ -204,12 +211,11 @@ class Library:
         hits = Hits(label, self.sizes[label], support, found, path, copies, *counts)
         return reverse, hits.ranked(*found.shape[1:])
 
-    def search_among(self, numbers: Array, references: Sequences) -> Hits:
-        """The hits of sequences from the library itself, were the numbered haplotypes its only ones."""
+    def part(self, numbers: Array) -> Self:
+        """To search in, as if the numbered haplotypes were the library's only ones."""
         haplotypes, labels = self.haplotypes.take(numbers), self.haplotype_labels[numbers]
         index = build_index(haplotypes, labels, self.copies[numbers])
-        part = replace(self, haplotypes=haplotypes, haplotype_labels=labels, index=index)
-        return part.search(references, np.zeros_like(references.bases))[1]
+        return replace(self, haplotypes=haplotypes, haplotype_labels=labels, index=index)
 
     def neighbours(self, references: Sequences, run: Run) -> Hits:
         """The hits of many sequences from the library itself, with room to leave each one or its species out."""
