@@ -168,6 +168,11 @@ def test_dev_stdout_adds_to_a_redirected_file(example, example_db, tmp_path):
     assert log.read_text().startswith("kept\nid\t")
 
 
+def test_text_is_not_written_under_the_name_of_an_artifact(barcode, example, example_db, tmp_path):
+    outcome = barcode("classify", example / "reads.fasta", "--db", example_db, "-o", tmp_path / "taxonomy.qza")
+    assert (outcome.status, list(tmp_path.iterdir())) == (2, [])
+
+
 def test_a_missing_file_is_refused_before_any_is_classified(barcode, example, example_db, tmp_path):
     outcome = barcode("classify", example / "reads.fasta", tmp_path / "typo.fasta", "--db", example_db)
     assert (outcome.status, outcome.stdout) == (1, "")

@@ -86,6 +86,10 @@ def test_a_lone_word_among_binomials_is_a_genus_and_a_family_is_not(labelled):
     assert reference.set_aside == {"no usable name": 2}
 
 
+def test_a_hybrids_name_that_was_cut_at_its_first_space_is_no_species(labelled):
+    assert labelled("gb|X1|Aus_bus", "gb|X2|(Aus").set_aside == {"no usable name": 1}
+
+
 def test_a_skipped_rank_is_filled_from_other_records(labelled):
     reference = labelled(
         "X1;tax=o:Oa,f:Aidae,g:Aus,s:bus", "X2;tax=o:Oa,g:Aus,s:bus", "X3;tax=g:Aus,s:cus", "X4;tax=o:Oa"

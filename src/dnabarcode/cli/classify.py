@@ -39,6 +39,8 @@ def classify(
     queries = queries or [given_or_piped(None, f"classify reads.fasta --db {db}")]
     if [*queries, db].count(Path("-")) > 1:
         raise UsageError("standard input can be read only once: name a file for the reads or for --db")
+    if output and output.suffix == ".qza":
+        raise UsageError("barcode writes no .qza: give --format qiime2 -o taxonomy.tsv to `qiime tools import`")
     policy = Policy(min_confidence, novel_prior)
     inputs = [*queries, db, labels.taxonomy]
     check_outputs([output, report.path], inputs)

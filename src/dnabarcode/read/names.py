@@ -36,7 +36,7 @@ _DESCRIBED = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"(?i)^(?:none|n/?a|n[./] ?[ad]\.?|#n/a|nan|null|sp(?:p|ec)?\.?|indet\.?|undef(?:ined)?|no[ _](?:match|id)|\W*)$"
-    r"|^(?:fungal[ _]|not[ _](?:identified|determined|assigned|available))|incertae[ _]sedis"
+    r"|^\([a-z]+$|^(?:fungal[ _]|not[ _](?:identified|determined|assigned|available))|incertae[ _]sedis"
     r"|(?<![a-z])(?:un(?:identified|classified|cultured|known|assigned|determined)|metagenome|environmental)(?![a-z])"
 )
 _SUPPORT = re.compile(r"\(\d{1,3}\)$")
