@@ -59,12 +59,18 @@ def test_an_insertion_that_alone_marks_a_species_gets_columns(barcode, fasta, va
 
     library = {f"Aus {name}us": [variant(10 * n + 5)] for n, name in enumerate("defghijk")}
     library |= {"Aus bus": [inserted("GGG", variant())] * 2, "Aus cus": [inserted(rival, variant())]}
-    # Neither an insertion in one specimen, nor one that tells nothing new, may shift the sites.
+    # No site may shift for a base in one specimen, an unnamed record, or an insertion that tells nothing new.
     library["Aus cus"].append(inserted("T", library["Aus cus"][0], 30))
     library["Aus dus"] = [inserted("TT", variant(5), 150)]
+    library |= {"Aus sp.": [inserted("CC", variant(15), 50)] * 2, "Aus lus": [inserted("C", variant(25), 60)]}
     outcome = barcode("diagnose", fasta(library), "--taxon", "Aus bus")
     assert f" in {len(variant()) + 3} columns" in outcome.stderr
     assert set(states(outcome.rows[0]["shortest_columns"]).values()) == {"G"}
+
+
+def test_a_table_of_diagnoses_can_be_written_again(barcode, example, tmp_path):
+    command = "diagnose", example / "reference.fasta", "--taxon", "Fictops", "-o", tmp_path / "out.tsv"
+    assert [barcode(*command).status for _ in range(2)] == [0, 0]
 
 
 def test_sites_are_numbered_by_the_named_sequence(barcode, fasta, variant):

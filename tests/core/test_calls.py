@@ -124,6 +124,7 @@ def test_species_that_share_a_sequence_are_ambiguous(call, example, copies):
         (["rufa_minor"], "Fictella rufa minor"),
         (["rufa_PS1", "rufa_PS2"], "Fictella"),
         (["rufa_PS1", "rufa_minor"], "Fictella"),
+        (["lineage_north", "lineage_south"], "Fictella"),
         (["rufa", "rufa_x_nigra"], "Fictella"),
         (["rufa_minor", "rufula_minor"], "Fictella"),
         (["dubia", "rufa", *(f"rufa_{form}" for form in ("alta", "lata", "major", "minor", "nana"))], "Fictella"),

@@ -144,13 +144,15 @@ def test_an_output_cannot_replace_the_file_behind_standard_input(example, exampl
     assert path.read_text() == text
 
 
-@pytest.mark.parametrize("text", [">a\nACGT\n", "@a\nACGT\n+\nIIII\n", "id,sequence\na,ACGT\n", "sequence\nACGT\n"])
+@pytest.mark.parametrize(
+    "text", [">a\nACGT\n", "@a\nACGT\n+\nIIII\n", "id,sequence\na,ACGT\n", "#mega\n", ">g\n" + "A" * 5_000_000], ids=len
+)
 @pytest.mark.parametrize("option", ["--report", "-o"])
 def test_an_output_cannot_replace_sequences(barcode, example, example_db, tmp_path, option, text):
     (first := tmp_path / "first").write_text(text)
     outcome = barcode("classify", "--db", example_db, option, first, example / "reads.fasta")
     assert (outcome.status, first.read_text()) == (2, text)
-    assert "holds sequences" in outcome.stderr
+    assert "hold sequences" in outcome.stderr
 
 
 @pytest.mark.parametrize("format", ["tsv", "qiime2", "sintax", "dada2", "krona"])

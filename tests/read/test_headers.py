@@ -86,6 +86,7 @@ HEADERS = [
     ("X1 Aus endosymbiont of Cus dus 16S ribosomal RNA", "NCBI", "genus=Aus"),
     ("X1 Aus taxon Oaksoil isolate 3", "NCBI", "genus=Aus"),
     ("X1 Aus hybrid cultivar 'Peace' tRNA-Leu", "NCBI", "genus=Aus"),
+    ("X1 Aus near bus isolate 3", "NCBI", "genus=Aus"),
     ("X1 Aus gene for 12S rRNA", "NCBI", "genus=Aus"),
     ("X1 Aus clade B isolate 3", "NCBI", "genus=Aus species=Aus clade B"),
     ("X1 Aus hybrida isolate 3", "NCBI", "genus=Aus species=Aus hybrida"),

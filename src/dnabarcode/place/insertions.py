@@ -27,16 +27,20 @@ class _Runs(NamedTuple):
 
 
 def with_insertions(
-    columns: Columns, haplotypes: Sequences, labels: Array, neighbours: Callable[[Array], Hits]
+    columns: Columns, haplotypes: Sequences, labels: Array, specimens: Array, neighbours: Callable[[Array], Hits]
 ) -> Columns:
-    """`neighbours` gives the hits of the numbered haplotypes."""
+    """`specimens` counts those of each named species. `neighbours` gives the hits of the numbered haplotypes."""
     runs = _runs(columns.of_bases, haplotypes.offsets)
     if columns.kept or not len(runs.start):
         return columns
     sites = paint(haplotypes, columns.of_bases, columns.width)
-    telling = _are_fixed(runs, labels, sites) & (runs.length < UNREAD)
+    witnesses = np.append(specimens, 0).take(labels[runs.haplotype], mode="clip")
+    # One base in one specimen is the commonest of errors.
+    telling = _are_fixed(runs, labels, sites) & (witnesses * runs.length > 1) & (runs.length < UNREAD)
     carriers = np.unique(runs.haplotype[telling])
-    telling &= np.isin(runs.haplotype, carriers[_have_doubles(carriers, neighbours(carriers), labels, sites)])
+    hits = neighbours(carriers)
+    rivals = hits.only((hits.label != labels[carriers, None]) & (hits.label < len(specimens)))
+    telling &= np.isin(runs.haplotype, carriers[_have_doubles(carriers, rivals, sites)])
     added = np.zeros(columns.width, np.int32)
     np.maximum.at(added, runs.after[telling], runs.length[telling])
     return _widened(columns, runs, added) if added.any() else columns
@@ -58,9 +62,9 @@ def _are_fixed(runs: _Runs, labels: Array, sites: Bases) -> Array:
     return np.asarray((having >= read)[which])
 
 
-def _have_doubles(carriers: Array, hits: Hits, labels: Array, sites: Bases) -> Array:
-    """Whether a haplotype of another label differs from each, though in no column."""
-    suspects = (hits.label != labels[carriers, None]) & ((hits.mismatches + hits.indels)[:, :, 0] > 0)
+def _have_doubles(carriers: Array, hits: Hits, sites: Bases) -> Array:
+    """Whether one of its hits differs from each, though in no column."""
+    suspects = (hits.mismatches + hits.indels)[:, :, 0] > 0
     rows = np.nonzero(suspects)[0]
     ours, theirs = sites[carriers[rows]], sites[hits.haplotype[suspects, 0]]
     same = ((ours == theirs) | (ours == MISSING) | (theirs == MISSING)).all(axis=1) & (theirs != MISSING).any(axis=1)

@@ -99,7 +99,8 @@ class Library:
         maybe_aligned = len(set(map(len, written))) == 1 or any(b"-" in sequence for sequence in written)
         given = [coded(sequence, keep_gaps=True) for sequence in written] if maybe_aligned else None
         columns = build_columns(self.haplotypes, given, search)
-        return with_insertions(columns, self.haplotypes, self.haplotype_labels, search)
+        specimens = self.sizes[: self.taxonomy.species]
+        return with_insertions(columns, self.haplotypes, self.haplotype_labels, specimens, search)
 
     def check_columns(self, source: str, run: Run, unplaced: str = _UNPLACED) -> None:
         """Report how well the library took to alignment columns, and refuse one that has no meaningful ones."""

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 from dnabarcode.errors import BarcodeError
-from dnabarcode.read.entries import Entry
+from dnabarcode.read.entries import INVALID, Entry, dna
 from dnabarcode.read.source import MAX_HEADER, Source, excerpt, open_source
 from dnabarcode.read.tables import find_specimens, read_specimens
 from dnabarcode.run.monitor import Advance
@@ -33,6 +34,22 @@ def read_entries(path: Path | str, advance: Advance | None = None) -> Iterator[E
                     " the limit: has the file lost its line breaks?"
                 )
             yield entry
+
+
+def may_hold_sequences(path: Path) -> bool:
+    """Whether a file starts as one of sequences, or cannot be looked into. The export for DADA2 does not count."""
+    try:
+        with open_source(path) as source:
+            start = source.start.lstrip().replace("\r", "\n")
+            if "\0" in start[:4096]:
+                return source.head.startswith(b"ABIF")
+            if any(re.match(pattern, start) for pattern, _, _ in _READERS) or start[:5].lower() == "#mega":
+                return True
+            layout = None if start.startswith("Sequence\tKingdom\t") else find_specimens(source)
+            rows = islice(read_specimens(source, layout), 10) if layout else ()
+            return any(letters and INVALID not in dna(letters) for _, letters, _, _ in rows)
+    except BarcodeError:
+        return True
 
 
 def _parse(source: Source) -> Iterator[Entry]:

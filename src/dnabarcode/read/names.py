@@ -17,8 +17,8 @@ _INFORMAL = r"(?:(?:endo)?symbiont|endophyte|bacterium|archaeon|fungus)\b"
 _COUNTED = r"(?:taxon|genomosp(?:ecies)?|(?:morpho)?species|(?:morpho|phylo)type|clade|lineage)\b"
 """Words that need the tag after them to tell one species from another."""
 _NO_EPITHET = (
-    r"(?:taxon|genomosp(?:ecies)?|hybrid|cultivar|strain|isolate|clone|voucher|undescribed|nov|ined"
-    r"|genes?|mitochondri(?:on|al)|chloroplast|cytochrome)(?![\w-])"
+    r"(?:taxon|genomosp(?:ecies)?|hybrid|cultivar|strain|isolate|clone|voucher|undescribed|undet|new|nov|ined"
+    r"|near|prob|genes?|mitochondri(?:on|al)|chloroplast|cytochrome)(?![\w-])"
 )
 _EPITHET = rf"{_SMALL}++(?:-{_SMALL}++)*+"
 _NOT_LATIN = r"(?!(?:mitochondria|alpha|beta|gamma|delta|locus|virus|data|plasma|serum)\b)"
@@ -57,7 +57,7 @@ _FIRST_WORD = re.compile(
     rf"(?:(?:cf|aff|nr)\.? )?((?:Candidatus )?{_HYBRID}?\[?[A-ZÀ-Þ]{_SMALL}[\w-]*\]?){_SUBGENUS} (?:{_SMALL}|{_HYBRID})"
 )
 _INFRASPECIFIC = re.compile(
-    rf"(?!.* [x{_HYBRID}](?: |$))({_GENUS}{_SUBGENUS} {_EPITHET}) "
+    rf"(?!.* [x{_HYBRID}](?: |$))({_GENUS}{_SUBGENUS} (?!{_COUNTED}|group |complex ){_EPITHET}) "
     rf"(?:{_BELOW_SPECIES}\b.*|'.*'|(?!(?:agg|complex|group|hybrid)$){_EPITHET})"
 )
 _LONE_WORD = re.compile(rf"[A-ZÀ-Þ]{_SMALL}+")

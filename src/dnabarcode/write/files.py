@@ -4,12 +4,11 @@ import os
 import sys
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from dnabarcode.errors import BarcodeError, UsageError
-from dnabarcode.read.ranks import LINNAEAN
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
@@ -25,8 +24,11 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
             raise UsageError(f"cannot write {output}: it is a folder")
         if not output.resolve().parent.is_dir():
             raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
-        if output.is_file() and _holds_sequences(output):
-            raise UsageError(f"{output} holds sequences, and would be replaced: give the output a name of its own")
+        if output.is_file() and output.suffix.lower() != ".npz":
+            from dnabarcode.read.formats import may_hold_sequences
+
+            if may_hold_sequences(output):  # As the first of `--report *.fastq` does.
+                raise UsageError(f"{output} seems to hold sequences, and would be replaced: choose another name")
         taken.append(output)
 
 
@@ -69,13 +71,3 @@ def text_output(path: Path | None) -> Iterator[TextIO]:
 def _is_stream(path: Path) -> bool:
     """A pipe, a device or an open descriptor, which must be written to and never replaced."""
     return path.exists() and not path.is_dir() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd"))
-
-
-def _holds_sequences(path: Path) -> bool:
-    """As the first of `--report *.fastq` does. The only output that has any is DADA2's table: ranks, and no id."""
-    from dnabarcode.read.formats import read_entries
-
-    with suppress(BarcodeError):
-        for id, _, fields, _ in read_entries(path):
-            return not (id == "line_2" and set(fields or ()) == set(LINNAEAN))
-    return False
