@@ -187,6 +187,26 @@ def test_a_chimera_gets_one_real_lineage(example, example_db):
         assert list(call.confidences) == sorted(call.confidences, reverse=True)
 
 
+@pytest.mark.parametrize("depths", [[1], [1, 2]], ids=["order", "order and family"])
+def test_a_double_that_is_named_only_to_a_high_rank_hides_no_named_relative(call, example, depths):
+    references = read_fasta(example / "reference.fasta")
+    read, ranks = changed(references[0][1], range(5, 400, 22)), references[0][0].partition("=")[2].split(",")
+    doubles = [(f"double{depth};tax={','.join(ranks[:depth])};", read) for depth in depths]
+    (alone,), (beside,) = call(references, read), call(references + doubles, read)
+    assert alone["taxon"] == beside["taxon"] == "Fictella"
+    assert float(beside["confidence"]) == pytest.approx(float(alone["confidence"]), abs=0.03)
+
+
+def test_a_library_that_holds_each_record_twice_knows_its_species_as_well(call, example):
+    references = read_fasta(example / "reference.fasta")
+    reads = [changed(sequence, {50, 150, 250}) for _, sequence in references[:36:6]]
+    once, twice = call(references, *reads), call(references + [(f"B{h}", s) for h, s in references], *reads)
+    assert [row["status"] for row in twice] == ["assigned"] * 6
+    assert [float(row["confidence"]) for row in twice] == pytest.approx(
+        [float(r["confidence"]) for r in once], abs=0.03
+    )
+
+
 def test_a_reference_known_only_to_genus_names_its_genus(call, example):
     references = read_fasta(example / "reference.fasta")
     lone = changed(references[0][1], range(3, 400, 9))

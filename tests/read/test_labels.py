@@ -98,6 +98,21 @@ def test_a_skipped_rank_is_filled_from_other_records(labelled):
     assert reference.lineages[0] is reference.lineages[1]
 
 
+def test_sources_that_differ_on_higher_names_make_one_tree(labelled):
+    headers = [
+        "X1;tax=k:Animalia,p:Pa,f:Aidae,g:Aus,s:bus",
+        "X2;tax=k:Animalia,p:Pa,f:Cidae,g:Cus,s:bus",
+        "X3;tax=k:Animalia,p:Pa,f:Cidae,g:Cus,s:dus",
+        "X4;tax=k:Metazoa,p:Pa,f:Aidae,g:Eus,s:bus",
+        "X5;tax=k:Metazoa,p:Pa,f:Fidae,g:Fus,s:bus",
+        "X6;tax=k:Plantae,p:Pa,f:Gaceae,g:Gus,s:bus",
+    ]
+    reference = labelled(*headers)
+    assert [lineage[0] for lineage in reference.lineages] == ["Animalia"] * 5 + ["Plantae"]
+    assert "'Pa' under 'Animalia' and not 'Metazoa'" in " ".join(reference.notes)
+    assert labelled(*headers[::-1]).lineages == reference.lineages[::-1]
+
+
 def test_one_genus_name_in_two_kingdoms_is_two_taxa(labelled):
     reference = labelled("X1;tax=k:Animalia,g:Morus", "X2;tax=k:Plantae,f:Moraceae,g:Morus", "X3;tax=g:Morus")
     assert reference.lineages == [("Animalia", "", "Morus"), ("Plantae", "Moraceae", "Morus"), ("", "", "Morus")]

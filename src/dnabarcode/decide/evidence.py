@@ -22,6 +22,10 @@ def species_terms(taxonomy: Taxonomy, all_hits: Hits, length: int, absent: Array
     """
     partial = (all_hits.label >= taxonomy.species) & (not unnamed)
     hits = all_hits.only(~partial) if partial.any() else all_hits
+    # Another subspecies of the nearest species is no rival to it.
+    wholes = taxonomy.wholes[hits.label]
+    if (siblings := (wholes == wholes[:, :1]) & (hits.label != hits.label[:, :1])).any():
+        hits = hits.only(~siblings)
     own = hits.nearest_specimens()[:, 0]
     distance, others = own[:, 0], hits.distance[:, 1:, 0]
     site = 1 / hits.span[:, 0, 0]

@@ -12,12 +12,13 @@ from dnabarcode.decide.evidence import species_terms
 from dnabarcode.decide.kinship import Kinship, of_likeliest, usual_span
 from dnabarcode.decide.lessons import WITNESSES, Lessons
 from dnabarcode.decide.tails import fit_rank_ceilings, fit_species_ceiling, rank_ceilings, species_ceiling
+from dnabarcode.decide.unnamed import beside_unnamed, best_identified
 from dnabarcode.place.library import Library, Placement
 from dnabarcode.place.outsiders import with_outsiders
 from dnabarcode.place.probes import Probes
-from dnabarcode.place.reads import Hits
+from dnabarcode.place.reads import Contrast, Hits
 from dnabarcode.score.logit import Weights, fit_binary, logits, sigmoid, softmax
-from dnabarcode.taxonomy import Taxonomy
+from dnabarcode.sequences import Sequences
 
 FITTED_PRIOR = 0.2
 """The share of novel reads that the weights are fitted at."""
@@ -77,8 +78,28 @@ class Novelty:
 
     def relatives(self, library: Library, placement: Placement, on_tails: Array) -> tuple[Array, Array]:
         """Were each read's species unknown: the label to go by, and the probability that it is right at each rank."""
-        taxonomy, hits = library.taxonomy, placement.hits
-        kinship = Kinship(library, placement.sure, hits, placement.contrast, np.full(len(hits.label), -1))
+        taxonomy, hits, reads = library.taxonomy, placement.hits, placement.sure
+        label, related = self._kin(library, reads, hits, placement.contrast, on_tails)
+        if not len(rows := np.flatnonzero(hits.label[:, 0] >= taxonomy.species)):
+            return label, related
+        hits = hits.take(rows)
+        unnamed, distinct = best_identified(taxonomy, hits)
+        terms = species_terms(taxonomy, distinct, self.length, np.full(len(rows), -1), unnamed=True)
+        same = sigmoid(logits(terms, self.species))
+        # A double of the read that has no genus says no more of genera than the read does, yet would outvote all.
+        has_genus = taxonomy.taxa[hits.label, taxonomy.genus] >= 0
+        if (blind := (same > 0.5) & ~has_genus[:, 0] & has_genus.any(axis=1)).any():
+            some, others = reads.take(rows[blind]), hits.only(has_genus).take(np.flatnonzero(blind))
+            found = self._kin(library, some, others, library.contrast(some, others), on_tails[rows[blind]])
+            label[rows[blind]], related[rows[blind]] = found
+        label[rows], related[rows] = beside_unnamed(taxonomy, unnamed, same, label[rows], related[rows])
+        return label, related
+
+    def _kin(
+        self, library: Library, reads: Sequences, hits: Hits, contrast: Contrast, on_tails: Array
+    ) -> tuple[Array, Array]:
+        taxonomy = library.taxonomy
+        kinship = Kinship(library, reads, hits, contrast, np.full(len(hits.label), -1))
         votes, offered = kinship.genus_terms()
         chances = softmax(logits(votes, self.genus), offered)
         label = of_likeliest(hits.label, chances)
@@ -92,17 +113,4 @@ class Novelty:
         if self.tails and len(rows := np.flatnonzero(on_tails)):
             ceilings = rank_ceilings(library, hits, (rows, chances[rows].argmax(axis=1)), self.tails)
             related[rows, :-1] = np.minimum(related[rows, :-1], ceilings)
-        if len(rows := np.flatnonzero(hits.label[:, 0] >= taxonomy.species)):
-            label[rows], related[rows] = self._beside_unnamed(taxonomy, hits.take(rows), label[rows], related[rows])
         return label, related
-
-    def _beside_unnamed(self, taxonomy: Taxonomy, hits: Hits, label: Array, related: Array) -> tuple[Array, Array]:
-        """Allow for a read being of the very species of its nearest hit, an "Aus sp.", which no probe ever is."""
-        terms = species_terms(taxonomy, hits, self.length, np.full(len(label), -1), unnamed=True)
-        same = sigmoid(logits(terms, self.species))[:, None]
-        theirs, kin = taxonomy.taxa[hits.label[:, 0]], taxonomy.taxa[label]
-        conflict = ((theirs >= 0) & (theirs != kin)).any(axis=1, keepdims=True)
-        label = np.where((conflict & (same > 0.5))[:, 0], hits.label[:, 0], label)
-        taxa = taxonomy.taxa[label]
-        if_same = np.where(theirs >= 0, taxa == theirs, related * ~conflict)
-        return label, same * if_same + (1 - same) * related * (taxa == kin)

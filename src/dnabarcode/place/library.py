@@ -20,7 +20,7 @@ from dnabarcode.place.insertions import with_insertions
 from dnabarcode.place.primers import published_ends
 from dnabarcode.place.profiles import Profiles
 from dnabarcode.place.reads import Contrast, Hits, Reads
-from dnabarcode.place.search import chosen_of, search
+from dnabarcode.place.search import Shelf, chosen_of, search
 from dnabarcode.plugin.contracts import TrainingSet
 from dnabarcode.read.records import Reference
 from dnabarcode.run.run import Run
@@ -124,6 +124,11 @@ class Library:
         return self.index.copies
 
     @cached_property
+    def named(self) -> int:
+        """The number of haplotypes that are of named species, which come first."""
+        return int(np.searchsorted(self.haplotype_labels, self.taxonomy.species))
+
+    @cached_property
     def longest(self) -> int:
         return int(self.group_lengths.max())
 
@@ -162,7 +167,7 @@ class Library:
         return Reads(self.haplotypes, self.sites).take(self.haplotype_of)
 
     def training_set(self) -> TrainingSet:
-        named = int(np.searchsorted(self.haplotype_labels, self.taxonomy.species))
+        named = self.named
         offsets = self.haplotypes.offsets[: named + 1]
         reads = Reads(Sequences(self.haplotypes.bases[: offsets[-1]], offsets), self.sites[:named])
         return TrainingSet(reads, self.haplotype_labels[:named], self.copies[:named], self.taxonomy)
@@ -204,8 +209,8 @@ class Library:
     ) -> tuple[Array, Hits]:
         """Which reads were reversed (they are turned round in place), and their hits."""
         hidden = np.zeros((len(reads), 2), np.int64) if hidden is None else hidden
-        library = self.index, self.haplotypes, self.group_lengths
-        reverse, support, found, counts = search(*library, reads, unsure, hidden, spare=spare)
+        shelf = Shelf(self.index, self.haplotypes, self.group_lengths, self.named)
+        reverse, support, found, counts = search(shelf, reads, unsure, hidden, spare=spare)
         label = self.haplotype_labels[found.max(axis=2)]
         copies = np.where(found < 0, 0, self.copies[found])
         path, counts = counts[..., PATH:], np.moveaxis(counts[..., :PATH], 3, 0)

@@ -54,10 +54,11 @@ def make_probes(library: Library, run: Run) -> Probes:
     reads = Sequences.of([sequence.tobytes() for sequence in sequences + variants])
     hits = library.neighbours(reads, run)
     hits, variant_hits = hits.take(np.arange(len(own))), hits.take(np.arange(len(own), len(hits.label))).ranked()
-    left_out = hits.without(own, species)
-    novel = hits.only(hits.label != species[:, None])
+    records, wholes = np.minimum(library.copies[own], _records_of_a_specimen(library)), library.taxonomy.wholes
+    left_out = hits.without(own, species, records)
+    novel = hits.only(wholes[hits.label] != wholes[species, None])
 
-    real = weight * (library.sizes[species] > 1)
+    real = weight * (library.sizes[species] > records)
     observations = np.count_nonzero(real)
     real *= observations / max(real.sum(), 1e-9)
     known = np.append(real, _imagined_weights(weight[imagined], variant_hits, real, left_out))
@@ -67,6 +68,14 @@ def make_probes(library: Library, run: Run) -> Probes:
     # The novel probes are the first reads over again.
     reads = reads.take(rows % len(reads))
     return Probes(hits, _contrast(library, reads, hits, run), species, rows < len(known), weight[rows], reads)
+
+
+def _records_of_a_specimen(library: Library) -> int:
+    """Two if the library seems to hold each twice, as BOLD joined to GenBank does: a twin would stand in for any probe.
+
+    In nature, far more haplotypes are seen once than twice.
+    """
+    return 1 + int(np.count_nonzero(library.copies == 2) > np.count_nonzero(library.copies == 1))
 
 
 def _contrast(library: Library, reads: Sequences, hits: Hits, run: Run) -> Contrast:

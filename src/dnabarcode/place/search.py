@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,26 +38,36 @@ DEEP_SLOTS = 5
 BLURRED = 0.5
 """With only this share of its words in any reference (6% away), words rank labels too roughly: more are aligned."""
 SURE_SLOTS = 3
-"""The labels that are aligned however far they lie behind the first."""
+"""The named species that are aligned however far they lie behind the first."""
+
+
+class Shelf(NamedTuple):
+    """What a search needs of a library."""
+
+    words: Index
+    haplotypes: Sequences
+    lengths: Array
+    """That of each group's longest haplotype."""
+    named: int
+    """The haplotypes before this one are of named species."""
 
 
 def search(
-    index: Index, haplotypes: Sequences, lengths: Array, reads: Sequences, unsure: Array, hidden: Array, *, spare: bool
+    shelf: Shelf, reads: Sequences, unsure: Array, hidden: Array, *, spare: bool
 ) -> tuple[Array, Array, Array, Array]:
     """For each read, whether it is reversed, the support of each slot, its haplotypes, and their alignments' counts.
 
     Reversed reads are turned round in place, with their `unsure` flags. A haplotype that does not align is -1. With
     `spare`, there are hits enough to leave out the nearest haplotype or label. A read does not see the labels from
-    `hidden[read, 0]` up to `hidden[read, 1]`. `lengths` has that of each group's longest haplotype.
+    `hidden[read, 0]` up to `hidden[read, 1]`.
     """
-    library = index, haplotypes, lengths
     reverse = np.zeros(len(reads), np.bool_)
-    support, found, counts = _search_a_strand(*library, reads, unsure, hidden, reverse, spare)
+    support, found, counts = _search_a_strand(shelf, reads, unsure, hidden, reverse, spare)
     # The wrong strand can win the vote: its words are all rare, and a genome in the library has many of them by chance.
     if (lost := found.max(axis=(1, 2)) < 0).any():
         other = np.ones(lost.sum(), np.bool_)
         with chosen_of(reads, unsure, lost) as again:
-            support[lost], found[lost], counts[lost] = _search_a_strand(*library, *again, hidden[lost], other, spare)
+            support[lost], found[lost], counts[lost] = _search_a_strand(shelf, *again, hidden[lost], other, spare)
         reverse ^= lost
     return reverse, support, found, counts
 
@@ -71,20 +82,14 @@ def chosen_of(reads: Sequences, unsure: Array, chosen: Array) -> Iterator[tuple[
 
 
 def _search_a_strand(
-    index: Index,
-    haplotypes: Sequences,
-    lengths: Array,
-    reads: Sequences,
-    unsure: Array,
-    hidden: Array,
-    reverse: Array,
-    spare: bool,
+    shelf: Shelf, reads: Sequences, unsure: Array, hidden: Array, reverse: Array, spare: bool
 ) -> tuple[Array, Array, Array]:
+    index, haplotypes, lengths, named = shelf
     found = np.empty((len(reads), GROUPS, DEPTH + spare), np.int32)
     measures = np.empty((*found.shape[:2], 2))
     shortlist(index, lengths, reads.bases, reads.offsets, hidden, found, measures, reverse)
     support, shared = np.moveaxis(measures, 2, 0)
-    _prune(found[:, spare:], shared[:, spare:])
+    _prune(found, shared, named, spare)
     counts = np.zeros((len(reads), SLOTS + spare, DEPTH + spare, COUNTS), np.int32)
     space = workspace(reads.lengths.max(initial=0), lengths.max())
     library = haplotypes.bases, haplotypes.offsets
@@ -92,15 +97,21 @@ def _search_a_strand(
     return support[:, : SLOTS + spare], found[:, : SLOTS + spare], counts
 
 
-def _prune(found: Array, shared: Array) -> None:
-    """Strike out the haplotypes that are not worth aligning, by the share of words that each label has."""
-    first = np.maximum(shared[:, :1], 0)
+def _prune(found: Array, shared: Array, named: int, spare: bool) -> None:
+    """Strike out the haplotypes that are not worth aligning, by the share of words that each label has.
+
+    Only named species set the standard: beside an exact match that is named only to order, all others would be far.
+    """
+    is_named = (found[:, :, 0] >= 0) & (found[:, :, 0] < named)
+    before = is_named.cumsum(axis=1) - is_named - spare
+    first = np.where(is_named & (before == 0), shared, 0).max(axis=1, keepdims=True, initial=0)
+    found, shared, before = found[:, spare:], shared[:, spare:], before[:, spare:]
     # Shared words fall off exponentially with distance: this is over twice as far as the first, and 2% more.
     far = shared < 0.8 * first**2 - 0.02
     far[:, SLOTS:] |= first > BLURRED
     found[:, DEEP_SLOTS:, 1:] = -1
     found[:, :, 1:][far] = -1
-    far[:, :SURE_SLOTS] = False
+    far[:, :SLOTS] &= before[:, :SLOTS] >= SURE_SLOTS
     found[far] = -1
 
 

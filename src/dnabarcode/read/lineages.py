@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from dnabarcode.read.entries import Fields
+from dnabarcode.read.merged import reconcile
 from dnabarcode.read.names import (
     genus_of,
     higher_name,
@@ -48,8 +49,12 @@ def resolve(labels: Sequence[Fields], keep_interim: bool) -> Resolved:
     ranks = tuple(rank for rank in RANKS if rank in used)
     lineages = [tuple([names.get(rank, "") for rank in ranks]) for names in taxa]
     filled = fill_gaps(lineages)
+    moved, merged = reconcile(ranks, filled.values())
+    if merged:
+        refilled = fill_gaps(moved.values())
+        filled = {key: refilled[moved[each]] for key, each in filled.items()}
     codes = "The labels name no genus, so each was read as a species." if ranks == ("species",) else ""
-    notes = [ranker.note, respelt, codes, _homonyms(filled.values())]
+    notes = [ranker.note, respelt, codes, merged, _homonyms(filled.values())]
     return Resolved(ranks, [filled[each] for each in lineages], interim, notes)
 
 
