@@ -149,6 +149,13 @@ def test_a_tie_of_many_species_is_not_settled_by_the_alphabet(call, example, fir
     assert (row["status"], row["taxon"]) == ("ambiguous", taxon)
 
 
+def test_a_species_whose_only_reference_is_a_matching_fragment_is_a_candidate(call, example):
+    references = read_fasta(example / "reference.fasta")
+    header, sequence = references[0]
+    (row,) = call([*references, (header.replace("alba", "brevis"), sequence[50:200])], sequence)
+    assert (row["best_species"], row["candidates"]) == ("Fictella alba", "Fictella brevis")
+
+
 def test_one_stray_label_does_not_undo_a_common_haplotype(call, example):
     references = read_fasta(example / "reference.fasta")
     stray = (references[-1][0], references[0][1])

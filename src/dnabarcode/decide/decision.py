@@ -43,7 +43,9 @@ def decide(
     label, confidences, depth = _likeliest_lineage(taxonomy, chances, whole * pooled, *relatives, policy)
 
     rivals = scores.probability[:, 1:] > CANDIDATE * scores.probability[:, :1]
-    rivals |= (scores.species[:, 1:, None] == np.where(tied, hits.label, -2)[:, None, :]).any(axis=2)
+    # A short reference that matches exactly makes no tie, but the read does not rule its species out.
+    listed = tied | ((hits.differences[:, :, 0] == 0) & (hits.label >= 0))
+    rivals |= (scores.species[:, 1:, None] == np.where(listed, hits.label, -2)[:, None, :]).any(axis=2)
     fitting = (scores.probability[:, 1:] * rivals).sum(axis=1) + scores.probability[:, 0] >= 0.5
     present = (known >= 0.5) | ((hits.differences[:, 0, 0] == 0) & (hits.label[:, 0] < taxonomy.species))
     # Under the ceiling, a read's species may well be in the library, with references for another stretch.
