@@ -41,6 +41,7 @@ def _usual_parents(lineages: set[Lineage], depth: int) -> dict[Lineage, Lineage]
 
     usual: dict[Lineage, Lineage] = {}
     for (name, _, _), parents in holders.items():
+        best = max(parents, key=merit)
         for parent in parents:
-            usual[*parent, name] = max(*parents, usual.get((*parent, name), parent), key=merit)
+            usual[*parent, name] = max(best, usual.get((*parent, name), parent), key=merit)
     return {path: parent for path, parent in usual.items() if parent != path[:-1]}
