@@ -30,8 +30,10 @@ def with_insertions(
     columns: Columns, haplotypes: Sequences, labels: Array, specimens: Array, neighbours: Callable[[Array], Hits]
 ) -> Columns:
     """`specimens` counts those of each named species. `neighbours` gives the hits of the numbered haplotypes."""
+    if columns.kept:
+        return columns
     runs = _runs(columns.of_bases, haplotypes.offsets)
-    if columns.kept or not len(runs.start):
+    if not len(runs.start):
         return columns
     sites = paint(haplotypes, columns.of_bases, columns.width)
     witnesses = np.append(specimens, 0).take(labels[runs.haplotype], mode="clip")

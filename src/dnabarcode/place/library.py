@@ -93,14 +93,14 @@ class Library:
     def _aligned(self, written: Sequence[bytes], run: Run) -> Columns:
         """`written` has each haplotype as its file does."""
 
-        def search(some: Array, among: Array | None = None) -> Hits:
+        def hits_of(some: Array, among: Array | None = None) -> Hits:
             return (self if among is None else self.part(among)).neighbours(self.haplotypes.take(some), run)
 
         maybe_aligned = len(set(map(len, written))) == 1 or any(b"-" in sequence for sequence in written)
         given = [coded(sequence, keep_gaps=True) for sequence in written] if maybe_aligned else None
-        columns = build_columns(self.haplotypes, given, search)
+        columns = build_columns(self.haplotypes, given, hits_of)
         specimens = self.sizes[: self.taxonomy.species]
-        return with_insertions(columns, self.haplotypes, self.haplotype_labels, specimens, search)
+        return with_insertions(columns, self.haplotypes, self.haplotype_labels, specimens, hits_of)
 
     def check_columns(self, source: str, run: Run, unplaced: str = _UNPLACED) -> None:
         """Report how well the library took to alignment columns, and refuse one that has no meaningful ones."""

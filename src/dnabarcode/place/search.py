@@ -154,10 +154,13 @@ def _align_all(
                 if haplotype < 0:
                     continue
                 reference = library[starts[haplotype] : starts[haplotype + 1]]
-                align_across(read, reference, space, trial)
-                place = slot if slot < slots else _weakest(counts[number])
-                if not varied and trial[MATCHES] < NEARLY_ALL * len(reference):
+                least_matches = 0.0 if varied else NEARLY_ALL * len(reference)
+                if len(read) < least_matches:
                     continue
+                align_across(read, reference, space, trial)
+                if trial[MATCHES] < least_matches:
+                    continue
+                place = slot if slot < slots else _weakest(counts[number])
                 if is_homologous(trial, len(read), len(reference)) and trial[SCORE] > counts[number, place, i, SCORE]:
                     matched = True
                     if doubted or unknown:

@@ -12,14 +12,18 @@ from dnabarcode.read.source import MAX_HEADER, Source, excerpt, open_source
 from dnabarcode.read.tables import find_specimens, read_specimens
 from dnabarcode.run.monitor import Advance
 
-_READERS = (
-    (r"(?i:#NEXUS)", "annotated", "read_nexus"),
-    (r"(?:[;#].*+\s++)*+>", "fastx", "read_fasta"),
-    (r"@", "fastx", "read_fastq"),
-    (r"(?:.*+\n){0,12}?LOCUS {2}", "annotated", "read_genbank"),
-    (r"\d{1,9}[ \t]+\d{1,9}[ \t]*\n", "annotated", "read_phylip"),
+_STARTS = {
+    "nexus": r"(?i:#NEXUS)",
+    "fasta": r"(?:[;#].*+\s++)*+>",
+    "fastq": r"@",
+    "genbank": r"(?:.*+\n){0,12}?LOCUS {2}",
+    "phylip": r"\d{1,9}[ \t]+\d{1,9}[ \t]*\n",
+    "mega": r"(?i:#MEGA)",
+}
+_MODULES = dict.fromkeys(("fasta", "fastq"), "fastx") | dict.fromkeys(
+    ("trace", "nexus", "genbank", "phylip"), "annotated"
 )
-"""How a file starts, and the module and function that read it. A module is imported only if it is needed."""
+"""The module that has each format's `read_` function. It is imported only if it is needed."""
 _EXPECTED = "expected FASTA, FASTQ, GenBank, .ab1, NEXUS, PHYLIP, .qza, or a table with a column named sequence"
 
 
@@ -40,11 +44,9 @@ def may_hold_sequences(path: Path) -> bool:
     """Whether a file starts as one of sequences, or cannot be looked into. The export for DADA2 does not count."""
     try:
         with open_source(path) as source:
-            start = source.start.lstrip().replace("\r", "\n")
-            if "\0" in start[:4096]:
-                return source.head.startswith(b"ABIF")
-            if any(re.match(pattern, start) for pattern, _, _ in _READERS) or start[:5].lower() == "#mega":
-                return True
+            format, start = _format_of(source)
+            if format:
+                return format != "binary"
             layout = None if start.startswith("Sequence\tKingdom\t") else find_specimens(source)
             rows = islice(read_specimens(source, layout), 10) if layout else ()
             return any(letters and INVALID not in dna(letters) for _, letters, _, _ in rows)
@@ -53,17 +55,15 @@ def may_hold_sequences(path: Path) -> bool:
 
 
 def _parse(source: Source) -> Iterator[Entry]:
-    if source.head.startswith(b"ABIF"):
-        return _read_with("annotated", "read_trace", source)
-    start = source.start.lstrip().replace("\r", "\n")
+    format, start = _format_of(source)
+    if module := _MODULES.get(format):
+        entries: Iterator[Entry] = getattr(import_module(f"dnabarcode.read.{module}"), f"read_{format}")(source)
+        return entries
     if not start and len(source.head) == len(source.readall()):
         return iter(())
-    if "\0" in start[:4096]:
+    if format == "binary":
         raise BarcodeError(f"{source.label} is a binary file, not sequences: {_EXPECTED}")
-    for pattern, module, function in _READERS:
-        if re.match(pattern, start):
-            return _read_with(module, function, source)
-    if start[:5].lower() == "#mega":
+    if format == "mega":
         raise BarcodeError(
             f"{source.label} is a MEGA file (it starts with {excerpt(start.split()[0])}), which is not read:"
             " export it from MEGA as FASTA or NEXUS"
@@ -76,6 +76,11 @@ def _parse(source: Source) -> Iterator[Entry]:
     )
 
 
-def _read_with(module: str, function: str, source: Source) -> Iterator[Entry]:
-    entries: Iterator[Entry] = getattr(import_module(f"dnabarcode.read.{module}"), function)(source)
-    return entries
+def _format_of(source: Source) -> tuple[str, str]:
+    """The format that a file's start shows, which is "" for a table or any other text; and that start."""
+    if source.head.startswith(b"ABIF"):
+        return "trace", ""
+    start = source.start.lstrip().replace("\r", "\n")
+    if "\0" in start[:4096]:
+        return "binary", start
+    return next((format for format, pattern in _STARTS.items() if re.match(pattern, start)), ""), start
