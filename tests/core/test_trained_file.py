@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
@@ -36,6 +38,12 @@ def test_a_newer_format_says_so(barcode, example_db, tmp_path):
     outcome = barcode("info", tmp_path / "db")
     assert outcome.status == 1
     assert "has format 99" in outcome.stderr
+
+
+def test_a_compressed_trained_file_says_so(barcode, example, example_db, tmp_path):
+    (packed := tmp_path / "library.barcode.gz").write_bytes(gzip.compress(example_db.read_bytes()))
+    assert "give it to --db, uncompressed" in barcode("classify", example / "reads.fasta", "--db", packed).stderr
+    assert "unpack it" in barcode("info", packed).stderr
 
 
 def test_checkpoints_keep_to_their_scope_and_their_own_files(tmp_path):

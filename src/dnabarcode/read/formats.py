@@ -62,6 +62,12 @@ def _parse(source: Source) -> Iterator[Entry]:
     if not start and len(source.head) == len(source.readall()):
         return iter(())
     if format == "binary":
+        from dnabarcode.write.container import starts_as_container
+
+        if starts_as_container(source.head):
+            raise BarcodeError(
+                f"{source.label} is a trained file, not sequences: give it to --db, uncompressed and not through a pipe"
+            )
         raise BarcodeError(f"{source.label} is a binary file, not sequences: {_EXPECTED}")
     if format == "mega":
         raise BarcodeError(
