@@ -129,6 +129,12 @@ class Library:
         return int(np.searchsorted(self.haplotype_labels, self.taxonomy.species))
 
     @cached_property
+    def whole_species(self) -> Array:
+        """See `Shelf.species`."""
+        named = self.taxonomy.wholes[self.haplotype_labels[: self.named]]
+        return np.pad(named, (0, len(self.haplotypes) + 1 - len(named)), constant_values=-1)
+
+    @cached_property
     def longest(self) -> int:
         return int(self.group_lengths.max())
 
@@ -209,7 +215,7 @@ class Library:
     ) -> tuple[Array, Hits]:
         """Which reads were reversed (they are turned round in place), and their hits."""
         hidden = np.zeros((len(reads), 2), np.int64) if hidden is None else hidden
-        shelf = Shelf(self.index, self.haplotypes, self.group_lengths, self.named)
+        shelf = Shelf(self.index, self.haplotypes, self.group_lengths, self.whole_species)
         reverse, support, found, counts = search(shelf, reads, unsure, hidden, spare=spare)
         label = self.haplotype_labels[found.max(axis=2)]
         copies = np.where(found < 0, 0, self.copies[found])

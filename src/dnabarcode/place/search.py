@@ -48,8 +48,8 @@ class Shelf(NamedTuple):
     haplotypes: Sequences
     lengths: Array
     """That of each group's longest haplotype."""
-    named: int
-    """The haplotypes before this one are of named species."""
+    species: Array
+    """That of each haplotype, one for all its subspecies, or -1 if it has none. A last -1 serves the haplotype -1."""
 
 
 def search(
@@ -58,8 +58,8 @@ def search(
     """For each read, whether it is reversed, the support of each slot, its haplotypes, and their alignments' counts.
 
     Reversed reads are turned round in place, with their `unsure` flags. A haplotype that does not align is -1. With
-    `spare`, there are hits enough to leave out the nearest haplotype or label. A read does not see the labels from
-    `hidden[read, 0]` up to `hidden[read, 1]`.
+    `spare`, there are hits enough to leave out the nearest haplotype or species. A read does not see the labels
+    from `hidden[read, 0]` up to `hidden[read, 1]`.
     """
     reverse = np.zeros(len(reads), np.bool_)
     support, found, counts = _search_a_strand(shelf, reads, unsure, hidden, reverse, spare)
@@ -84,12 +84,12 @@ def chosen_of(reads: Sequences, unsure: Array, chosen: Array) -> Iterator[tuple[
 def _search_a_strand(
     shelf: Shelf, reads: Sequences, unsure: Array, hidden: Array, reverse: Array, spare: bool
 ) -> tuple[Array, Array, Array]:
-    index, haplotypes, lengths, named = shelf
+    index, haplotypes, lengths, species = shelf
     found = np.empty((len(reads), GROUPS, DEPTH + spare), np.int32)
     measures = np.empty((*found.shape[:2], 2))
     shortlist(index, lengths, reads.bases, reads.offsets, hidden, found, measures, reverse)
     support, shared = np.moveaxis(measures, 2, 0)
-    _prune(found, shared, named, spare)
+    _prune(found, shared, species[found[:, :, 0]], spare)
     counts = np.zeros((len(reads), SLOTS + spare, DEPTH + spare, COUNTS), np.int32)
     space = workspace(reads.lengths.max(initial=0), lengths.max())
     library = haplotypes.bases, haplotypes.offsets
@@ -97,14 +97,17 @@ def _search_a_strand(
     return support[:, : SLOTS + spare], found[:, : SLOTS + spare], counts
 
 
-def _prune(found: Array, shared: Array, named: int, spare: bool) -> None:
+def _prune(found: Array, shared: Array, species: Array, spare: bool) -> None:
     """Strike out the haplotypes that are not worth aligning, by the share of words that each label has.
 
     Only named species set the standard: beside an exact match that is named only to order, all others would be far.
+    Each counts once, or a probe that leaves out a species of several subspecies would have no hits left.
     """
-    is_named = (found[:, :, 0] >= 0) & (found[:, :, 0] < named)
-    before = is_named.cumsum(axis=1) - is_named - spare
-    first = np.where(is_named & (before == 0), shared, 0).max(axis=1, keepdims=True, initial=0)
+    counted = species >= 0
+    for slot in range(1, SLOTS + spare):
+        counted[:, slot] &= (species[:, :slot] != species[:, slot, None]).all(axis=1)
+    before = counted.cumsum(axis=1) - counted - spare
+    first = np.where(counted & (before == 0), shared, 0).max(axis=1, keepdims=True, initial=0)
     found, shared, before = found[:, spare:], shared[:, spare:], before[:, spare:]
     # Shared words fall off exponentially with distance: this is over twice as far as the first, and 2% more.
     far = shared < 0.8 * first**2 - 0.02
