@@ -23,6 +23,10 @@ from dnabarcode.api import (
 
 MOST_EXCESS = 10
 """A species that trails the best by more than this, in any measure of the contrast, is no worse for it."""
+MOST_DOUBTFUL = 1
+"""Bases of poor quality can settle a close contest, but never outweigh many good ones."""
+SIGNED = ("behind", "far behind", "just behind", "unseen", "surprise", "slow surprise", "overlap")
+"""The weights that must have the sign of their priors."""
 
 
 class Nearest(Classifier):
@@ -40,7 +44,7 @@ class Nearest(Classifier):
         chosen = np.where(own.any(axis=1), own.argmax(axis=1), own.shape[1])
         # A few tangled species can supply most of the contested probes, so a species counts only so much.
         worth = min(1, 10 * data.taxonomy.species / max(probes.weight.sum(), 1))
-        weights = fit_choice(terms, offered, chosen, worth * probes.weight)
+        weights = _fit_with_signs(terms, offered, chosen, worth * probes.weight)
         return State(values={"species": data.taxonomy.species, "weights": weights})
 
     def restore(self, state: State) -> Scorer:
@@ -60,6 +64,16 @@ class NearestScorer(Scorer):
         return Scores.ranked(np.where(offered[:, :-1], reads.hits.label, -1), chances[:, :-1])
 
 
+def _fit_with_signs(terms: dict[str, Term], *outcomes: Array) -> dict[str, float]:
+    """Mislabels can teach that farther is better. Such a weight is held at a tenth of its prior, the worst first."""
+    while True:
+        weights = fit_choice(terms, *outcomes)
+        worst = min(SIGNED, key=lambda name: weights[name] / terms[name].prior)
+        if weights[worst] / terms[worst].prior >= 0:
+            return weights
+        terms = terms | {worst: Term(terms[worst].values, terms[worst].prior / 10, 1e-4)}
+
+
 def _choice(hits: Hits, contrast: Contrast, species: int) -> tuple[dict[str, Term], Array]:
     """The evidence for each slot, and for one more option: a species of the library that is in none of them.
 
@@ -74,6 +88,8 @@ def _choice(hits: Hits, contrast: Contrast, species: int) -> tuple[dict[str, Ter
     copies = (hits.copies * np.exp(np.minimum(hits.distance[:, :, :1] - hits.distance, 0) / site[:, :, None])).sum(
         axis=2
     )
+
+    doubtful = contrast.species["doubtful unseen"]
 
     def behind(farther: Array, nearer: Array, sites: float) -> Array:
         return np.asarray(np.log((farther + sites * site) / (nearer + sites * site)))
@@ -103,7 +119,7 @@ def _choice(hits: Hits, contrast: Contrast, species: int) -> tuple[dict[str, Ter
         "many specimens": Term(np.log(np.maximum(hits.specimens / 4, 1)), -0.1, 0.1),
         "overlap": Term(np.log(hits.span[:, :, 0] * site), 1, 1),
         "indels": Term(np.log1p(hits.indels[:, :, 0]), 0, 0.5),
-        "doubtful": Term(hits.doubtful[:, :, 0] - hits.doubtful[:, :1, 0], -1.5),
+        "doubtful": Term(np.nan_to_num(doubtful - doubtful[first, None]).clip(-MOST_DOUBTFUL, MOST_DOUBTFUL), -1.5),
         "long gaps": Term(np.log1p(hits.gaps[:, :, 0] - hits.indels[:, :, 0]), 0, 0.3),
     }
     for_none = {"none": Term(np.ones_like(best), -5, 1.5), "none by distance": Term(np.log1p(100 * best), 1, 0.7)}

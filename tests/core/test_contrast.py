@@ -69,7 +69,9 @@ def test_the_measures_are_those_of_a_plain_loop(library, rank):
                 taxa.setdefault(names[slot], []).append((letters, weight))
         quick, slow = plain(read, taxa, slow=False), plain(read, taxa, slow=True)
         for slot in slots:
-            assert measures[row, slot].tolist() == pytest.approx([*quick[names[slot]], *slow[names[slot]]], abs=1e-4)
+            assert measures[row, slot].tolist() == pytest.approx(
+                [*quick[names[slot]], *slow[names[slot]], 0, 0, 0], abs=1e-4
+            )
             checked += 1
     assert checked >= 12
 
@@ -79,8 +81,10 @@ def test_a_doubtful_base_speaks_against_no_species(library, rows, flip):
     """The rival differs from the read at site 250, and not at site 49, which is its place on the other strand."""
     read = (turned(rows[1]) if flip else rows[1]).encode()
     doubts = [bytes(site == doubted for site in range(300))[:: -1 if flip else 1] for doubted in (250, 49, None)]
-    at_250, at_49, sure = library.place([read] * 3, doubts).contrast.species["unseen"][:, 1]
+    rival = library.place([read] * 3, doubts).contrast.species[:, 1]
+    at_250, at_49, sure = rival["unseen"]
     assert at_250 + 1 == at_49 == sure
+    assert rival["doubtful unseen"].tolist() == [1, 0, 0]
 
 
 def test_a_read_that_has_no_rival_is_not_compared(library, rows):

@@ -74,6 +74,15 @@ def test_kin_too_far_apart_to_align_are_not_taken_to_be_elsewhere():
     assert not thin(world, world.sequences).any()
 
 
+def test_a_species_unlike_its_kin_is_covered_if_its_other_hits_are():
+    """As in a library of bare binomials, where the alphabet chooses the kin of a small genus."""
+    far = [scrambled(each, 1) for each in WORLD.sequences[:23]]
+    lineages = [*WORLD.lineages[:23], (*WORLD.lineages[0][:-2], "Vagus", "Vagus solus"), *WORLD.lineages[24:]]
+    read = mutated(WORLD.sequences[30], 0.02, np.random.default_rng(0))
+    world = replace(WORLD, sequences=[*far, read, *WORLD.sequences[24:]], lineages=lineages)
+    assert not thin(world, [read]).any()
+
+
 def scrambled(sequence, seed):
     """Sequences with one seed stay as far apart as they were, and align to no others."""
     bases = np.frombuffer(api.coded(sequence), np.uint8) + np.random.default_rng(seed).integers(4, size=len(sequence))

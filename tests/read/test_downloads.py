@@ -78,7 +78,9 @@ def test_an_unlabelled_file_serves_as_reads_but_not_as_a_reference(barcode, data
 
 def test_two_traces_of_one_mosquito_are_one_coi_on_opposite_strands(barcode, data):
     traces = sorted((data / "formats").glob("*.ab1"))
-    forward, reverse = (next(read_records(path)).sequence for path in traces)
+    records = [next(read_records(path)) for path in traces]
+    assert all(0 < sum(record.doubts) < 0.1 * len(record.sequence) for record in records)
+    forward, reverse = (record.sequence for record in records)
     assert forward[100:550] in reverse.translate(bytes.maketrans(b"ACGT", b"TGCA"))[::-1]
     assert b"N" not in forward + reverse
     rows = barcode("classify", *traces, "--db", data / "formats" / "bold_v5_chironominae_uncleaned.tsv.gz").rows
@@ -92,3 +94,4 @@ def test_a_raw_edna_run_classifies_with_its_primers_on(barcode, data):
     ).rows
     assert len(rows) == 6714
     assert Counter(row["status"] for row in rows)["no_match"] < 0.1 * len(rows)
+    assert len({row["taxon"] for row in rows if row["status"] == "assigned"}) < 25  # Poor tails could add dozens.

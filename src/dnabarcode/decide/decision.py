@@ -107,7 +107,7 @@ def _share_ties(taxonomy: Taxonomy, hits: Hits, scores: Scores) -> tuple[Scores,
     def of_guess(values: Array) -> Array:
         return np.take_along_axis(values, slot, 1)
 
-    differences, span = hits.differences[:, :, 0] + hits.doubtful[:, :, 0], hits.span[:, :, 0]
+    differences, span = hits.differences[:, :, 0], hits.span[:, :, 0]
     copies = (hits.copies * (hits.differences == hits.differences[:, :, :1])).sum(axis=2)
     earnest = (STRAY * copies > of_guess(copies)) | ((copies >= SEVERAL) & (2 * copies >= hits.specimens))
     tied = (differences == of_guess(differences)) & (span >= 0.98 * of_guess(span)) & earnest

@@ -63,7 +63,7 @@ class Novelty:
     def on_tails(self, library: Library, placement: Placement) -> Array:
         """Whether each read is of a stretch that few references cover."""
         fitted = bool(self.tails or self.tail_species)
-        return np.asarray(fitted & library.coverage.is_thin(placement.sure, placement.hits))
+        return np.asarray(fitted & library.coverage.is_thin(placement.reads.sequences, placement.hits))
 
     def known(self, library: Library, hits: Hits, on_tails: Array, novel_prior: float) -> Array:
         """The probability that each read's species is in the library, with a reference for the read's stretch."""

@@ -22,7 +22,7 @@ MARGIN = 7
 LONG_GAP, SURE_RUN = 60, 24
 """An exact run this far off the diagonal, and this long, may lie beyond a gap that is too costly for the band."""
 
-SCORE, MATCHES, MISMATCHES, TRANSITIONS, INDELS, GAPS, CLIPPED, DOUBTFUL, PATH = range(9)
+SCORE, MATCHES, MISMATCHES, TRANSITIONS, INDELS, GAPS, CLIPPED, PATH = range(8)
 STEPS = 8
 COUNTS = PATH + 2 + STEPS
 """After its counts, an alignment has its path: where it ends in the read and in the reference, then steps back.

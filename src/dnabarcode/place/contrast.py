@@ -35,7 +35,6 @@ class _Members(NamedTuple):
 def contrast(
     reads: Sequences, unsure: Array, hits: Hits, references: Sequences, longest: int, taxonomy: Taxonomy
 ) -> Contrast:
-    """Bases that are flagged in `unsure` count for nothing."""
     present = hits.haplotype >= 0
     one_for_each_species = present / np.maximum(present.sum(axis=2, keepdims=True), 1)
     space = workspace(reads.lengths.max(initial=0), longest)
@@ -106,10 +105,14 @@ def _compare_all(
                 align_across(read, reference, space, counts)
             _mark(read, reference, space.positions, marks[i - start])
         mark_seeds(read, space, False)
-        sites = _disputed(marks, flags)
-        matched, slow, covered = _tally(marks, sites, members.taxon[start:stop], members.weight[start:stop])
+        taxa, weights = members.taxon[start:stop], members.weight[start:stop]
+        sure, doubtful = _disputed(marks, flags)
+        matched, slow, covered = _tally(marks, sure, taxa, weights)
         _weigh(matched, covered, sums[number, :, :3])
-        _weigh(slow, covered, sums[number, :, 3:])
+        _weigh(slow, covered, sums[number, :, 3:6])
+        if len(doubtful):
+            matched, _, covered = _tally(marks, doubtful, taxa, weights)
+            _weigh(matched, covered, sums[number, :, 6:])
 
 
 @kernel
@@ -120,17 +123,19 @@ def _mark(read: Bases, reference: Bases, positions: Array, marks: Array) -> None
 
 
 @kernel
-def _disputed(marks: Array, unsure: Array) -> Array:
-    """The sure bases of the read that some hit differs from."""
+def _disputed(marks: Array, unsure: Array) -> tuple[Array, Array]:
+    """The bases of the read that some hit differs from: the sure ones, and the others."""
     differs = np.zeros(marks.shape[1], np.uint8)
     for hit in range(len(marks)):
         for i in range(len(differs)):
             differs[i] |= marks[hit, i]
-    sites, count = np.empty(len(differs) + 1, np.uint32), 0
+    sites, sure, doubtful = np.empty((2, len(differs) + 1), np.uint32), 0, 0
     for i in range(len(differs)):
-        sites[count] = i
-        count += (differs[i] % _UNCOVERED != _SAME) & (unsure[i] == 0)
-    return sites[:count]
+        sites[0, sure] = sites[1, doubtful] = i
+        disputed = differs[i] % _UNCOVERED != _SAME
+        sure += disputed & (unsure[i] == 0)
+        doubtful += disputed & (unsure[i] != 0)
+    return sites[0, :sure], sites[1, :doubtful]
 
 
 @kernel

@@ -20,8 +20,8 @@ LEAST_SHARE = 0.02
 """With this share of a read's words, beyond chance, a species surely covers it. One 20% away has about a tenth."""
 COVERED, BARE, ASKED = 2, -4, 16
 """Kin are asked in turn until those that cover lead by the first, or by the second, or the third have been asked."""
-APART = 3
-"""Fewer hits than this, all unlike their kin, may just be odd species."""
+RIVALS = 2
+"""Fewer other hits than this say nothing of the nearest."""
 PAIRS = 100
 UNPLACED = 1 << 40
 
@@ -53,18 +53,18 @@ class Coverage:
     def is_thin(self, reads: Sequences, hits: Hits) -> Array:
         """Whether two in three of the kin lack each read's stretch."""
         thin = self._kin_lack(reads, hits, 0, unaligned_lack=True)
-        if not self.aligns and len(rows := np.flatnonzero(thin)):
+        if len(rows := np.flatnonzero(thin)):
             reads, hits = reads.take(rows), hits.take(rows)
-            thin[rows] = self._kin_lack(reads, hits, 0, unaligned_lack=False) | self._rivals_apart(reads, hits)
+            thin[rows] = self._kin_lack(reads, hits, 0, unaligned_lack=False) | self._of_another_marker(reads, hits)
         return thin
 
-    def _rivals_apart(self, reads: Sequences, hits: Hits) -> Array:
-        """Whether the other hits are unlike their own kin too. Being like each other, they are of another marker."""
-        apart = (hits.label >= 0).sum(axis=1) >= APART
-        for slot in range(1, hits.label.shape[1]):
-            if len(rows := np.flatnonzero(apart & (hits.label[:, slot] >= 0))):
-                apart[rows] = self._kin_lack(reads.take(rows), hits.take(rows), slot, unaligned_lack=True)
-        return np.asarray(apart)
+    def _of_another_marker(self, reads: Sequences, hits: Hits) -> Array:
+        """Whether a hit that is unlike its kin is more than an odd species: the other hits are unlike theirs too."""
+        rivals, apart = (hits.label[:, 1:] >= 0).sum(axis=1), np.zeros(len(reads), np.int64)
+        for slot in range(1, rivals.max() + 1):
+            apart += self._kin_lack(reads, hits, slot, unaligned_lack=True)
+        few = rivals < RIVALS
+        return np.asarray(few | (2 * apart >= rivals) if self.aligns else ~few & (apart == rivals))
 
     def _kin_lack(self, reads: Sequences, hits: Hits, slot: int, *, unaligned_lack: bool) -> Array:
         """For the hit in one slot. Kin that do not align to it lack the stretch if `unaligned_lack`.

@@ -2,7 +2,7 @@
 
 from dnabarcode.arrays import Array, Bases
 from dnabarcode.kernels import kernel
-from dnabarcode.place.alignment import DOUBTFUL, GAPS, INDELS, MATCHES, MISMATCHES, TRANSITIONS
+from dnabarcode.place.alignment import CLIPPED, GAPS, INDELS, MATCHES, MISMATCHES, TRANSITIONS
 from dnabarcode.sequences import MISSING
 
 
@@ -18,19 +18,19 @@ def flaws_in(read: Bases, unsure: Array) -> tuple[bool, bool]:
 
 @kernel
 def discount(read: Bases, unsure: Array, reference: Bases, positions: Array, counts: Array) -> None:
-    """Take out of an alignment's counts the unsure bases, and the gaps beside those or beside unknown ones.
+    """Take out of an alignment's counts the unsure and unknown bases, clipped ones too, and the gaps beside them.
 
     A gap beside N is mostly the unread middle of a pair, joined by a spacer of some other length.
     """
-    last = -1
+    first = last = -1
     for i, j in enumerate(positions[: len(read)]):
         if j < 0:
             continue
+        first = i if first < 0 else first
         if unsure[i] and (read[i] | reference[j]) < MISSING:
             change = read[i] ^ reference[j]
             counts[MISMATCHES if change else MATCHES] -= 1
             counts[TRANSITIONS] -= change == 2
-            counts[DOUBTFUL] += change != 0
         if last >= 0 and counts[INDELS] and (i - last > 1 or j - positions[last] > 1):
             inserted, deleted = i - last - 1, j - positions[last] - 1
             stop = i + 1 + (_play(read, i, inserted) if inserted else _play(reference, j, deleted))
@@ -39,8 +39,21 @@ def discount(read: Bases, unsure: Array, reference: Bases, positions: Array, cou
             if not bridged and (doubted or unknown):
                 counts[INDELS] -= (inserted > 0) + (deleted > 0)
                 counts[GAPS] -= inserted + deleted
-                counts[DOUBTFUL] += doubted
         last = i
+    if counts[CLIPPED] and last >= 0:
+        stop = last + min(len(read) - last, len(reference) - positions[last])
+        flawed = _flawed(read, unsure, first - min(first, positions[first]), first) + _flawed(
+            read, unsure, last + 1, stop
+        )
+        counts[CLIPPED] = max(counts[CLIPPED] - flawed, 0)
+
+
+@kernel
+def _flawed(read: Bases, unsure: Array, start: int, stop: int) -> int:
+    count = 0
+    for i in range(start, stop):
+        count += unsure[i] != 0 or read[i] >= MISSING
+    return count
 
 
 @kernel

@@ -18,8 +18,10 @@ SHORTEST_FRAGMENT = 60
 IMAGINED = 30
 """Imagined specimens count as this many real ones, so they matter only where few species have a second."""
 IMAGINED_DIVERGENCE = 0.01
-LEAST_EXACT = 0.25
-"""Real reads match a reference exactly at least this often, even if the library's repeats were removed."""
+EXACT = 2 / 3
+"""About so many specimens match another of their species exactly: 42 to 81% in twelve libraries of four markers."""
+FEWEST_REPEATS = 0.1
+"""If fewer of a species' further specimens repeat a sequence, repeats were removed, as they are from most downloads."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ def make_probes(library: Library, run: Run) -> Probes:
     real = weight * (library.sizes[species] > records)
     observations = np.count_nonzero(real)
     real *= observations / max(real.sum(), 1e-9)
-    known = np.append(real, _imagined_weights(weight[imagined], variant_hits, real, left_out))
+    lacking = _lacking_matches(left_out, species, real) if _is_dereplicated(library) else 0
+    known = np.append(real, _imagined_weights(weight[imagined], variant_hits, lacking))
     hits, weight = Hits.joined([left_out, variant_hits, novel]), np.append(known, weight / weight.mean())
     rows = np.flatnonzero((weight > 0) & (hits.label[:, 0] >= 0))
     hits, species = hits.take(rows), np.concatenate([species, species[imagined], species])[rows]
@@ -113,7 +116,17 @@ def _sample(library: Library, random: np.random.Generator) -> tuple[Array, Array
     )
 
 
-def _imagined_weights(weight: Array, hits: Hits, real: Array, real_hits: Hits) -> Array:
+def _is_dereplicated(library: Library) -> bool:
+    specimens = library.copies[: library.named].sum()
+    return bool(specimens - library.named < FEWEST_REPEATS * (specimens - library.taxonomy.species))
+
+
+def _lacking_matches(hits: Hits, species: Array, weight: Array) -> float:
+    """The weight of exact matches to add. Without them, a probe's only exact matches would be of other species."""
+    exact = ((hits.label == species[:, None]) & (hits.differences[:, :, 0] == 0)).any(axis=1)
+    return max(float(EXACT * weight.sum() - weight[exact].sum()), 0) / (1 - EXACT)
+
+
+def _imagined_weights(weight: Array, hits: Hits, lacking: float) -> Array:
     exact = weight * (hits.differences[:, 0, 0] == 0)
-    lacking = (LEAST_EXACT * real.sum() - real[real_hits.differences[:, 0, 0] == 0].sum()) / (1 - LEAST_EXACT)
-    return np.asarray(IMAGINED * weight / weight.sum() + max(lacking, 0) * exact / max(exact.sum(), 1e-9))
+    return np.asarray(IMAGINED * weight / weight.sum() + lacking * exact / max(exact.sum(), 1e-9))

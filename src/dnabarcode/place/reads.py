@@ -13,7 +13,9 @@ from dnabarcode.sequences import Sequences
 SLOTS = 12
 DEPTH = 3
 FAR = 0.5
-MEASURES = np.dtype([(kind + name, float) for kind in ("", "slow ") for name in ("unseen", "surprise", "exclusive")])
+MEASURES = np.dtype(
+    [(kind + name, float) for kind in ("", "slow ", "doubtful ") for name in ("unseen", "surprise", "exclusive")]
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Hits(_Table):
     copies: Array
     """The specimens of this label that have the haplotype."""
     score: Array
+    """The only count that includes bases of poor quality."""
     matches: Array
     mismatches: Array
     transitions: Array
@@ -63,8 +66,6 @@ class Hits(_Table):
     """Gap columns."""
     clipped: Array
     """Bases at the ends that the reference spans, but that are too unlike it to align."""
-    doubtful: Array
-    """Mismatches and indels at bases of poor quality. No other count but the score includes those bases."""
 
     @cached_property
     def overlap(self) -> Array:
@@ -140,7 +141,8 @@ class Contrast(_Table):
     - `unseen`: the read's bases that none of the taxon's hits has;
     - `surprise`: minus the log likelihood of the read's bases, from their frequencies in those hits;
     - `exclusive`: the read's bases that the taxon has and the others lack, each in so far as that is so;
-    - `slow unseen`, and so on: the same, with a transition taken for a match.
+    - `slow unseen`, and so on: the same, with a transition taken for a match;
+    - `doubtful unseen`, and so on: the same for the bases of poor quality, which the other measures leave out.
 
     Trained files hold weights for these: add measures, but never change what one means.
     """

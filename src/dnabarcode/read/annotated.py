@@ -42,9 +42,11 @@ def read_trace(source: Source) -> Iterator[Entry]:
     """One read, named after its file: the sample name inside is often the same for both directions."""
     with _parsing(source, "ABI trace data"):
         record = SeqIO.read(io.BytesIO(source.readall()), "abi")
-        good = best_stretch(record.letter_annotations["phred_quality"])
+        qualities = record.letter_annotations["phred_quality"]
+    good = best_stretch(qualities)
     named = re.fullmatch(r"(?i)(.+)\.ab[1i](\.\w+)?", Path(source.label).name)
-    yield "_".join((named[1] if named else record.id).split()), str(record.seq[good]), None, ""
+    id = "_".join((named[1] if named else record.id).split())
+    yield id, str(record.seq[good]), None, "".join(chr(33 + min(quality, 93)) for quality in qualities[good])
 
 
 def best_stretch(qualities: Sequence[int]) -> slice:

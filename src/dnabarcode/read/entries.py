@@ -9,8 +9,10 @@ type Entry = tuple[str, str, Fields | None, str]
 INVALID = ord("!")
 
 LEAST_QUALITY = 20
+LEAST_TRUSTED = 60
+"""The best so many bases of a read count however poor they are, or the better half of a shorter one."""
 
-_POOR = bytes(byte - 33 < LEAST_QUALITY for byte in range(256))
+_BELOW = [bytes(byte < bar for byte in range(256)) for bar in range(33 + LEAST_QUALITY + 1)]
 _MEANINGS = dict(zip("ACGTRYKMSWBDHVNUXI?-.~", "ACGTRYKMSWBDHVNTNNN---", strict=True))
 _BASES = bytes(ord(_MEANINGS.get(chr(byte).upper(), "!")) if byte < 128 else INVALID for byte in range(256))
 
@@ -23,9 +25,14 @@ def dna(letters: str) -> bytes:
 
 
 def doubts(qualities: str, length: int) -> bytes:
-    """1 for each base of poor quality. Empty if there is none, or if most are, as in a file of dummy qualities."""
-    flags = qualities.strip().encode("ascii", "replace").translate(_POOR)
-    return flags if len(flags) == length and 0 < 2 * flags.count(1) <= length else b""
+    """1 for each base of poor quality. Empty if there is none, or if all are alike, as dummy qualities are."""
+    scores, trusted = qualities.strip().encode("ascii", "replace"), min(LEAST_TRUSTED, (length + 1) // 2)
+    if len(scores) != length:
+        return b""
+    flags = scores.translate(_BELOW[-1])
+    if flags.count(0) < trusted:
+        flags = scores.translate(_BELOW[sorted(scores)[-trusted]])
+    return flags if 1 in flags else b""
 
 
 def fault_in(letters: str) -> str:

@@ -48,7 +48,9 @@ def read_container(path: Path) -> tuple[Arrays, dict[str, Any]]:
     """The arrays are mapped, not copied; a change to one stays in memory."""
     with path.open("rb") as file:
         if not is_container(path):
-            raise BarcodeError(f"{path} is not a trained file: unpack it if it is packed, or make one with `barcode train`")
+            raise BarcodeError(
+                f"{path} is not a trained file: unpack it if it is packed, or make one with `barcode train`"
+            )
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
     damaged = BarcodeError(f"{path} is damaged or cut short: copy it again, or train again")
     try:
