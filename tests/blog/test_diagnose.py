@@ -68,6 +68,15 @@ def test_an_insertion_that_alone_marks_a_species_gets_columns(barcode, fasta, va
     assert set(states(outcome.rows[0]["shortest_columns"]).values()) == {"G"}
 
 
+@pytest.mark.parametrize("site", [150, 180])
+def test_a_raw_sequence_pasted_into_an_alignment_is_aligned_to_it(barcode, fasta, variant, site):
+    gapped = variant(at={site: "-"})
+    library = {f"Aus {name}us": [variant(10 * n + 5)] for n, name in enumerate("defghijk")}
+    library |= {"Aus bus": [gapped], "Aus cus": [gapped.replace("-", "")]}
+    outcome = barcode("diagnose", fasta(library), "--taxon", "Aus cus")
+    assert ("its own alignment" in outcome.stderr, outcome.rows[0]["status"]) == (True, "none")
+
+
 def test_a_table_of_diagnoses_can_be_written_again(barcode, example, tmp_path):
     command = "diagnose", example / "reference.fasta", "--taxon", "Fictops", "-o", tmp_path / "out.tsv"
     assert [barcode(*command).status for _ in range(2)] == [0, 0]

@@ -36,6 +36,12 @@ class Columns:
     kept: bool = False
     """Whether these are the columns of the user's own alignment."""
 
+    def lost(self, haplotypes: Sequences) -> Array:
+        """For each haplotype that is placed, the number of its bases that have no column."""
+        return np.asarray(
+            np.diff(np.searchsorted(np.flatnonzero(self.of_bases == NOWHERE), haplotypes.offsets)) * self.placed
+        )
+
     def inherited(self, reads: Sequences, hits: Hits, haplotypes: Sequences) -> Bases:
         """`[read, column]`: the columns of the nearest placed hit, and past its ends those of the widest."""
         found, overlap = _placed_hits(hits, self.placed)
@@ -63,9 +69,7 @@ def build_columns(haplotypes: Sequences, given: Sequence[bytes] | None, search: 
     matches = _adopt(haplotypes, everything, np.full(len(haplotypes), backbone), columns, placed)
 
     own = _trusted(haplotypes, given, backbone, matches, placed) if given else None
-    if own:
-        columns, placed = own
-        _adopt(haplotypes, everything[~placed], np.full((~placed).sum(), backbone), columns, placed)
+    columns, placed = own or (columns, placed)
     guides = everything[placed]
     for reach in RELAYS:
         if len(waiting := everything[~placed]) and len(guides):
@@ -128,14 +132,17 @@ def _trusted(
     """The user's columns, and the haplotypes that keep them; or None if the library is not aligned after all.
 
     A haplotype keeps them if they match the backbone about as well as a fresh alignment does. Gaps inside
-    sequences are the mark of an aligner, which sees more than a pair does, and so is given more slack.
+    either are the mark of an aligner, which sees more than a pair does, and so is given more slack. A row of another
+    length that has no gaps may have been pasted in raw, and is given none.
     """
     rows = Sequences.of(given)
     offsets = np.repeat(rows.offsets[:-1], rows.lengths)
     columns = (np.arange(len(rows.bases)) - offsets)[rows.bases != GAP].astype(np.int32)
     sites = paint(haplotypes, columns, rows.lengths.max())
     as_given = ((sites == sites[backbone]) & (sites < MISSING)).sum(axis=1)
-    agrees = as_given >= 0.8 * matches if (sites == GAP).any() else alignable & (as_given >= 0.98 * matches)
+    gapped, flush = (sites == GAP).any(axis=1), rows.lengths == rows.lengths[backbone]
+    strictly = alignable & (as_given >= np.where(flush, 0.98, 1) * matches)
+    agrees = np.where(gapped | (flush & gapped[backbone]), as_given >= 0.8 * matches, strictly)
     if agrees[alignable].sum() <= 0.8 * alignable.sum():
         return None
     columns[~np.repeat(agrees, haplotypes.lengths)] = NOWHERE

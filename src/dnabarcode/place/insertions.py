@@ -1,4 +1,4 @@
-"""Columns for the insertions without which two species would look the same.
+"""Columns for the insertions that most references have, or without which two species would look the same.
 
 Other insertions get none: most are errors of sequencing, and each would shift the numbers of all later sites.
 """
@@ -43,6 +43,8 @@ def with_insertions(
     hits = neighbours(carriers)
     rivals = hits.only((hits.label != labels[carriers, None]) & (hits.label < len(specimens)))
     telling &= np.isin(runs.haplotype, carriers[_have_doubles(carriers, rivals, sites)])
+    common = 2 * np.bincount(runs.after, minlength=columns.width) > (sites != MISSING).sum(axis=0)
+    telling |= common[runs.after] & (runs.length < UNREAD)
     added = np.zeros(columns.width, np.int32)
     np.maximum.at(added, runs.after[telling], runs.length[telling])
     return _widened(columns, runs, added) if added.any() else columns

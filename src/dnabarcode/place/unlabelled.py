@@ -18,4 +18,8 @@ def placed_together(records: Sequence[Record], source: str, run: Run, *, columns
         Reference(source, ("id",), ids, sequences, [(each or "-",) for each in ids]), run, columns=columns
     )
     library.check_columns(source, run, "Sequences that do not align, such as {name}, are encoded as blank: {count:,}.")
+    if library.columns and (lost := library.columns.lost(library.haplotypes) @ library.copies):
+        run.monitor.note(
+            f"Bases of rare insertions and of overhanging ends have no columns, and are left out: {lost:,}."
+        )
     return library.specimens()
