@@ -34,7 +34,7 @@ def shortest_cover(excludes: Array, risk: Callable[[Array], Array], spare: int =
 
 def _shortened(excludes: Array, cover: Array) -> tuple[Array, bool]:
     """Have CP-SAT find a shorter cover or prove that there is none, adding rivals to its model as they are needed."""
-    if len(cover) <= 2 and excludes[0].sum() <= WIDTH:  # The beam has seen every shorter cover.
+    if len(cover) <= 2 + (excludes[0].sum() <= WIDTH):  # The beam has seen every shorter cover.
         return cover, True
     rows = minimal_rows(excludes, BATCH)
     for _ in range(ROUNDS):

@@ -107,11 +107,12 @@ def test_both_minsat_problems_agree_with_brute_force(seed):
     assert not any(holds(clause, row) for clause in clauses for row in rivals)
 
 
+@pytest.mark.parametrize(("width", "density"), [(1, 0.35), (1, 0.7), (3, 0.6), (13, 0.6)])
 @pytest.mark.parametrize("seed", range(10))
-def test_the_solver_shortens_what_a_greedy_search_finds(seed, monkeypatch):
-    monkeypatch.setattr(cover, "WIDTH", 1)
+def test_the_solver_shortens_what_a_greedy_search_finds(seed, width, density, monkeypatch):
+    monkeypatch.setattr(cover, "WIDTH", width)
     monkeypatch.setattr(cover, "BATCH", 10)
-    excludes = np.random.default_rng(seed).random((50, 13)) < 0.35
+    excludes = np.random.default_rng(seed).random((50, 13)) < density
     excludes = excludes[excludes.any(axis=1)]
     found, proven = cover.shortest_cover(excludes, lambda covers: np.zeros(len(covers)))
     assert proven
