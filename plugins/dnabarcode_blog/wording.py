@@ -47,8 +47,8 @@ def reason(diagnosis: Diagnosis) -> str:
         return "There is no sequence of another taxon to compare it with."
     ids, taxa = zip(*diagnosis.obstacles, strict=True)
     return (
-        f"No state fixed in {diagnosis.taxon} is seen to differ in {counted(len(ids), 'sequence')} "
-        f"of {listed(list(dict.fromkeys(taxa)))}: {listed(ids)}."
+        f"No state that is fixed in {diagnosis.taxon}, and read in most of its sequences, is seen to differ in "
+        f"{counted(len(ids), 'sequence')} of {listed(list(dict.fromkeys(taxa)))}: {listed(ids)}."
     )
 
 

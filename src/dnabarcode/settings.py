@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from dnabarcode.errors import UsageError
 
@@ -27,6 +27,11 @@ class Settings:
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """By plugin, what `--set` gives: `{"blog": {"beta": 10}}`."""
     seed: int = DEFAULT_SEED
+
+    @classmethod
+    def restored(cls, values: Mapping[str, Any]) -> Self:
+        """From JSON."""
+        return cls(**{**values, "classifiers": tuple(values["classifiers"]), "models": tuple(values["models"])})
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A trained library, and the file that holds it."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +73,5 @@ def load(path: Path | str) -> Trained:
         for each in values["classifiers"]
     )
     library = Library.restored(unnest("library", arrays), values["library"])
-    settings = Settings(**values["settings"])
-    settings = replace(settings, classifiers=tuple(settings.classifiers), models=tuple(settings.models))
+    settings = Settings.restored(values["settings"])
     return Trained(library, classifiers, Novelty(**values["novelty"]), settings, values["provenance"], str(path))

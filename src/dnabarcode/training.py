@@ -23,7 +23,7 @@ def train(reference: Reference, settings: Settings | None = None, run: Run | Non
     """Index a reference, train the classifiers that the settings name, and calibrate them on it."""
     run = run or Run()
     settings = settings or Settings()
-    settings = replace(settings, classifiers=chosen_classifiers(settings, run.registry))
+    settings = _plain(replace(settings, classifiers=chosen_classifiers(settings, run.registry)))
     checksum = _checksum(reference)
     scope = f"{__version__} {checksum} {json.dumps(asdict(settings), sort_keys=True)}"
     run = replace(run, settings=settings, used={}, checkpoints=run.checkpoints.within(scope))
@@ -44,6 +44,11 @@ def train(reference: Reference, settings: Settings | None = None, run: Run | Non
         run.monitor.note(f"Nothing used the options of {', '.join(sorted(unused))}.")
     resolved = replace(settings, options={name: asdict(options) for (_, name), options in run.used.items()})
     return Trained(library, fitted, Novelty.fit(library, probes), resolved, _provenance(reference, checksum, run))
+
+
+def _plain(settings: Settings) -> Settings:
+    """As a trained file holds them: a number from NumPy, as a loop over `arange` gives, becomes Python's."""
+    return Settings.restored(json.loads(json.dumps(asdict(settings), default=lambda value: value.tolist())))
 
 
 def _checksum(reference: Reference) -> str:

@@ -1,5 +1,6 @@
 """What a caller from Python can give that the command line cannot."""
 
+import numpy as np
 import pytest
 
 from dnabarcode import api
@@ -19,10 +20,19 @@ def test_a_record_may_be_in_lower_case_rna_or_lines(reference, example_db):
     assert others == [first] * 4
 
 
-@pytest.mark.parametrize("given", [{"recipe": "Paper"}, {"members": 0}, {"epochs": 0}, {"classifiers": "blog"}])
+@pytest.mark.parametrize(
+    "given", [{"recipe": "Paper"}, {"members": 0}, {"epochs": 0}, {"seed": -1}, {"classifiers": "blog"}]
+)
 def test_a_bad_setting_is_refused_by_name(reference, given):
     with pytest.raises(api.UsageError, match=f"^{next(iter(given))} is "):
         api.train(reference, api.Settings(models=["cnn1"], **given))
+
+
+def test_settings_may_come_from_numpy(reference, tmp_path):
+    settings = api.Settings(["blog"], seed=np.int64(2), options={"blog": {"beta": np.int64(5)}})
+    api.save(api.train(reference, settings), tmp_path / "db")
+    saved = api.load(tmp_path / "db").settings
+    assert (saved.seed, saved.options["blog"]["beta"]) == (2, 5)
 
 
 def test_a_run_needs_a_thread():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from barcodes import COMMAND, read_fasta, turned, write_fasta
+from barcodes import COMMAND, changed, read_fasta, turned, write_fasta
 
 
 def process(*arguments, **options):
@@ -132,6 +132,19 @@ def test_encode_places_sequences_before_it_encodes_them(barcode, example, tmp_pa
     assert (mistyped.status, "'fcrg'" in mistyped.stderr) == (2, True)
 
     assert barcode("encode", reads, "--encoder", "fcgr", "-o", tmp_path / "pictures").status == 2
+    for nowhere in ("-", tmp_path / "no" / "pictures"):
+        assert barcode("encode", reads, "--encoder", "fcgr", "-o", nowhere).status == 2
+
+
+def test_encode_keeps_the_bases_that_only_the_longest_read_lacks(barcode, example, tmp_path):
+    whole = read_fasta(example / "reference.fasta")[0][1]
+    reads = [changed(whole[20 * i : 300 + 20 * i], [7]) for i in range(5)]
+    reads += [whole[:200] + whole[203:], whole[:250] + "G" + whole[250:300]]
+    path = write_fasta(tmp_path / "reads.fasta", enumerate(reads))
+    outcome = barcode("encode", path, "--encoder", "1-hot", "-o", tmp_path / "out.npz")
+    with np.load(tmp_path / "out.npz") as archive:
+        assert (np.array([len(read) for read in reads]) - archive["encoded"].sum(axis=(1, 2))).tolist() == [0] * 6 + [1]
+    assert "are left out: 1." in outcome.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not say which file standard input is")

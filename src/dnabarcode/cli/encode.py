@@ -23,11 +23,14 @@ def encode(
     """Turn sequences into the arrays or pictures that networks see."""
     from dnabarcode import api
     from dnabarcode.place.unlabelled import placed_together
-    from dnabarcode.write.pictures import pictures, write_arrays, write_pictures
+    from dnabarcode.write.pictures import check_folder, pictures, write_arrays, write_pictures
 
     sequences = given_or_piped(sequences, f"encode reads.fasta --encoder {encoder} -o {output}")
     as_arrays = output.suffix.lower() == ".npz"
-    check_outputs([output] if as_arrays else [], [sequences])
+    if as_arrays:
+        check_outputs([output], [sequences])
+    else:
+        check_folder(output)
     with Machine().run() as run:
         options = parse_assignments(assignments)
         chosen = replace(run, settings=Settings(options=options)).encoder(encoder)

@@ -41,7 +41,7 @@ def evaluate(
         f"{' + '.join(evaluation.classifiers)}, {evaluation.protocol}: {figures['tested']:,} {evaluation.tested}",
         file=out,
     )
-    print(f"{figures['left_out']:,} left out, their species being absent from training", file=out)
+    print(f"{figures['left_out']:,} left out, their species being unnamed or absent from training", file=out)
     show_table(["figure (%)", "mean", "deviation"], figure_rows(evaluation), out, apart=True)
     if confused := confusions(evaluation.outcomes):
         worst = [each for each in hardest_first(evaluation.outcomes) if each.f1 < 100]

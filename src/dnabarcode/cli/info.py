@@ -29,6 +29,7 @@ def info(file: Annotated[Path, Argument(help="A trained file.")]) -> None:
         rows += [("models", ", ".join(settings.models)), ("recipe", settings.recipe)]
     rows += [(name, value) for name in ("members", "epochs") if (value := getattr(settings, name))]
     for plugin in provenance["plugins"]:
-        options = "".join(f", {key}={value}" for key, value in settings.options[plugin["name"]].items())
+        given = settings.options[plugin["name"]].items()
+        options = "".join(f", {key}={value}" for key, value in given if value is not None)
         rows.append((plugin["kind"], f"{plugin['name']} ({plugin['package']} {plugin['version']}){options}"))
     show_table(["", ""], rows, sys.stdout)

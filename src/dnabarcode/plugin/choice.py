@@ -44,8 +44,8 @@ def _check_values(settings: Settings) -> None:
     for name in ("classifiers", "models"):
         if isinstance(value := getattr(settings, name), str):
             raise UsageError(f"{name} is a list of names: write [{value!r}]")
-    for name in ("members", "epochs"):
-        if (value := getattr(settings, name)) is not None and value < 1:
-            raise UsageError(f"{name} is at least 1, not {value}")
+    for name, least in (("members", 1), ("epochs", 1), ("seed", 0)):
+        if (value := getattr(settings, name)) is not None and value < least:
+            raise UsageError(f"{name} is at least {least}, not {value}")
     if settings.recipe not in get_args(Recipe):
         raise UsageError(f"recipe is {' or '.join(get_args(Recipe))}, not {settings.recipe!r}")

@@ -43,12 +43,18 @@ def write_arrays(path: Path, ids: Sequence[str], pictures: Iterator[Array]) -> N
                 file.write(picture.astype("<f4").tobytes())
 
 
+def check_folder(folder: Path) -> None:
+    """Refuse, before any work, a place that cannot take pictures."""
+    if str(folder) == "-" or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
+        raise UsageError(f"{folder} cannot take pictures: give -o a new folder, or a name that ends in .npz")
+    if not folder.resolve().parent.is_dir():
+        raise UsageError(f"cannot write {folder}: there is no folder {folder.parent}")
+
+
 def write_pictures(folder: Path, ids: Sequence[str], pictures: Iterator[Array]) -> None:
     """A PNG for each sequence, named by its number and id, and scaled to its own range."""
     from PIL import Image
 
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UsageError(f"{folder} is in use: give -o a new folder, or a name that ends in .npz")
     with tempfile.TemporaryDirectory(dir=folder.resolve().parent, prefix=".") as scratch:
         (draft := Path(scratch, "pictures")).mkdir()
         for number, (name, picture) in enumerate(zip(ids, pictures, strict=True), 1):
