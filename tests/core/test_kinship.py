@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from dnabarcode import api
+from dnabarcode.decide.kinship import Kinship
 from dnabarcode.testing import mutated, simulate
 
 WORLD = simulate(families=8, genera=3, species=4, specimens=2, length=600)
@@ -50,7 +51,21 @@ def test_a_genus_that_has_only_fragments_is_not_outvoted_by_whole_barcodes_of_ot
     cut = [each[:250] if "ella" in library.lineages[i][GENUS] else each for i, each in enumerate(library.sequences)]
     new = WORLD.take(specimens(lambda each: is_new(each) and "ella" in each[GENUS]))
     given = names(api.train(replace(library, sequences=cut)), new.sequences, GENUS)
-    assert given == [lineage[GENUS] for lineage in new.lineages]
+    assert all(name in ("", lineage[GENUS]) for name, lineage in zip(given, new.lineages, strict=True))
+    assert given.count("") <= len(given) / 4
+
+
+@pytest.mark.parametrize(("change", "leads"), [(0.0, True), (0.12, False)])
+def test_a_fragment_must_lead_whole_barcodes_by_more_than_luck(change, leads):
+    random, whole = np.random.default_rng(0), WORLD.sequences[0]
+    library = WORLD.take(specimens(lambda each: each[GENUS] != "Fictella" or is_new(each)))
+    cut = [each[:150] if library.lineages[i][GENUS] == "Fictella" else each for i, each in enumerate(library.sequences)]
+    library = api.Library.build(replace(library, sequences=cut), api.Run(), columns=False)
+    placed = library.place([mutated(whole[:150], change, random) + mutated(whole[150:], 0.02, random)])
+    kinship = Kinship(library, placed.sure, placed.hits, placed.contrast, np.array([-1]))
+    assert placed.hits.overlap[0, 0, 0] == 150
+    assert np.diff(placed.hits.distance[0, :2, 0]) > 0.05
+    assert (np.diff(kinship.distance[0, :2]) > 0.01) == (kinship.pull[0, 1] < 0.1) == leads
 
 
 @pytest.mark.parametrize("length", [600, 250])

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dnabarcode.arrays import Array
-from dnabarcode.decide.measures import bends, scaled, slow_distance, species_in
+from dnabarcode.decide.measures import bends, luck, scaled, slow_distance, species_in
 from dnabarcode.place.band import MATCH, MISMATCH
 from dnabarcode.place.library import Library
 from dnabarcode.place.profiles import spanned
@@ -39,14 +39,15 @@ class Kinship:
     def __init__(self, library: Library, reads: Sequences, hits: Hits, contrast: Contrast, absent: Array) -> None:
         self.taxonomy, self.hits, self.absent = library.taxonomy, hits, absent
         self.taxa = self.taxonomy.taxa[hits.label]
-        self.distance, self.slow = hits.distance[:, :, 0], slow_distance(hits)
+        lucky = luck(hits)
+        self.distance, self.slow = hits.distance[:, :, 0] + lucky, slow_distance(hits) + lucky / 3
         self.site = 1 / hits.span[:, :1, 0]
         self.spacing = spacing(library.index, hits.haplotype[:, :, 0])
         self.merits = {name: sign * np.log1p(contrast.genus[name]) for name, sign in SITE_EVIDENCE.items()}
         spans = spanned(reads, hits, library.haplotypes, self.taxonomy.genera)
         self.likeness = library.profiles.likeness(reads, spans, hits.label, absent)
         widest = hits.span[:, :, 0].max(axis=1)
-        self.pull = _pull(hits, widest)
+        self.pull = _pull(hits, widest, lucky)
         self.short = np.log(np.maximum(library.usual_length / widest, 1))
 
     def genus_terms(self) -> tuple[Terms, Array]:
@@ -121,7 +122,7 @@ class Kinship:
             if rank == taxonomy.genus:
                 for name, merit in self.merits.items():
                     terms[f"lead by {name}"] = Term(_ahead(merit, chances, outside), 0.3, 0.7)
-            yield distance, _and_if_short(terms, self.short)
+            yield np.where(inside, self.hits.distance[:, :, 0], FAR).min(axis=1), _and_if_short(terms, self.short)
 
 
 def _and_if_short(terms: Terms, short: Array) -> Terms:
@@ -130,14 +131,15 @@ def _and_if_short(terms: Terms, short: Array) -> Terms:
     return {**terms, **changes}
 
 
-def _pull(hits: Hits, widest: Array) -> Array:
+def _pull(hits: Hits, widest: Array, lucky: Array) -> Array:
     """The vote of each slot. It falls by a factor e for a mismatch and a half.
 
     A hit that covers less of the read than the widest does is taken to go on as it began, with some caution.
     """
     best = np.arange(len(widest))[:, None], np.arange(hits.label.shape[1]), hits.score.argmax(axis=2)
     uncovered = np.maximum(widest[:, None] - hits.span[best], 0) * (hits.label >= 0)
-    score = hits.score[best] + uncovered * (MATCH + (MISMATCH - MATCH) * hits.cautious_distance[best])
+    distance = np.maximum(hits.cautious_distance[best], hits.distance[:, :, 0] + lucky)
+    score = hits.score[best] + MATCH * uncovered + (MISMATCH - MATCH) * (uncovered * distance + hits.span[best] * lucky)
     return np.asarray(np.exp((score - score.max(axis=1, keepdims=True)) / 7.5))
 
 
