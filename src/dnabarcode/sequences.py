@@ -56,5 +56,9 @@ class Sequences:
         """The lengths of some, without the cost of all the others. That of the index -1 is negative."""
         return np.asarray(self.offsets[indices + 1] - self.offsets[indices])
 
+    def count(self, flags: Array) -> Array:
+        """For each sequence, how many of its bases are flagged."""
+        return np.diff(np.searchsorted(np.flatnonzero(flags), self.offsets))
+
     def take(self, indices: Array) -> Self:
         return self.of([self[index].tobytes() for index in indices])

@@ -204,10 +204,11 @@ def test_a_double_that_is_named_only_to_a_high_rank_hides_no_named_relative(call
     assert float(beside["confidence"]) == pytest.approx(float(alone["confidence"]), abs=0.03)
 
 
-def test_a_library_that_holds_each_record_twice_knows_its_species_as_well(call, example):
+@pytest.mark.parametrize("trimmed", [0, 3])
+def test_a_library_that_holds_each_record_twice_knows_its_species_as_well(call, example, trimmed):
     references = read_fasta(example / "reference.fasta")
     reads = [changed(sequence, {50, 150, 250}) for _, sequence in references[:36:6]]
-    once, twice = call(references, *reads), call(references + [(f"B{h}", s) for h, s in references], *reads)
+    once, twice = call(references, *reads), call(references + [(f"B{h}", s[trimmed:]) for h, s in references], *reads)
     assert [row["status"] for row in twice] == ["assigned"] * 6
     assert [float(row["confidence"]) for row in twice] == pytest.approx(
         [float(r["confidence"]) for r in once], abs=0.03
@@ -312,6 +313,13 @@ def test_a_poor_tail_of_noise_is_no_novelty(barcode, example, example_db, tmp_pa
     quality = "I" * good + "#" * (400 - good)
     rows = fastq_rows(barcode, example_db, tmp_path, (read, quality), (turned(read), quality[::-1]))
     assert [(row["taxon"], row["overlap"]) for row in rows] == [("Fictella alba", str(good))] * 2
+
+
+@pytest.mark.parametrize("sure", [0, 12])
+def test_poor_bases_count_if_the_good_ones_lie_beyond_the_references(barcode, example, example_db, tmp_path, sure):
+    read = random_dna(150, 2) + read_fasta(example / "reference.fasta")[0][1]
+    (row,) = fastq_rows(barcode, example_db, tmp_path, (read, "I" * (150 + sure) + "0" * (400 - sure)))
+    assert (row["taxon"], row["overlap"]) == ("Fictella alba", "400")
 
 
 def test_a_stranger_gains_nothing_by_missing_the_poor_bases(barcode, example, tmp_path):

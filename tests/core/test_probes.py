@@ -40,3 +40,22 @@ def test_a_library_without_repeats_still_trusts_an_exact_match():
 def test_mislabels_do_not_teach_that_farther_is_better():
     weights = api.train(without_repeats(400)).classifiers[0].state.values["weights"]
     assert max(weights[name] for name in ("behind", "far behind", "just behind", "unseen", "surprise")) <= 0
+
+
+def share_named(library, reads):
+    calls = api.classify(api.train(library), [api.Record("", read) for read in reads.sequences])
+    return np.mean([call.taxon == truth[-1] for (_, call), truth in zip(calls, reads.lineages, strict=True)])
+
+
+def test_counts_of_specimens_are_no_evidence_where_all_species_have_as_many():
+    world = simulate(families=2, genera=3, species=4, specimens=3)
+    uneven = world.take(i for i in range(len(world)) if i % 3 == 0 or i < 9)
+    assert [("one specimen" in api.train(each).novelty.species) for each in (world, uneven)] == [False, True]
+
+
+def test_one_large_species_does_not_speak_for_a_library_of_singletons():
+    world, random = simulate(families=4, genera=4, species=6, specimens=1, length=600), np.random.default_rng(0)
+    reads = replace(world, sequences=[mutated(each, 0.008, random) for each in world.sequences])
+    crowded = world.take([*range(len(world)), *[0] * 600])
+    crowded.sequences[len(world) :] = [mutated(world.sequences[0], 0.001, random) for _ in range(600)]
+    assert share_named(crowded, reads) > share_named(world, reads) - 0.1

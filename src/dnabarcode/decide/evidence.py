@@ -13,6 +13,9 @@ from dnabarcode.score.logit import Term, Terms
 from dnabarcode.taxonomy import Taxonomy
 
 SPECIES_SPAN = 0.025
+CAPPED = 0.2
+"""If this share of the species have as many specimens as any has, the library was cut to that number."""
+COUNTING = {"specimens", "specimens by distance", "one specimen", "second specimen", "third specimen"}
 
 
 def species_terms(taxonomy: Taxonomy, all_hits: Hits, length: int, absent: Array, *, unnamed: bool = False) -> Terms:
@@ -64,6 +67,15 @@ def species_terms(taxonomy: Taxonomy, all_hits: Hits, length: int, absent: Array
             "congeners by distance": Term((congeners - 1) * near, 0, 0.2),
         }
     return terms
+
+
+def fair_terms(terms: Terms, specimens: Array) -> Terms:
+    """The terms to fit, given each species' specimens.
+
+    A known probe sees its species one short. Where most species have the same number, that would give the answer away.
+    """
+    capped = np.mean(specimens == specimens.max()) >= CAPPED
+    return {name: term for name, term in terms.items() if not (capped and name in COUNTING)}
 
 
 def _beyond(farther: Array, distance: Array, site: Array) -> Array:

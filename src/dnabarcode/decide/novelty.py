@@ -8,7 +8,7 @@ import numpy as np
 
 from dnabarcode.arrays import Array
 from dnabarcode.decide.ceilings import capped, fit_limits
-from dnabarcode.decide.evidence import species_terms
+from dnabarcode.decide.evidence import fair_terms, species_terms
 from dnabarcode.decide.kinship import Kinship, of_likeliest, usual_span
 from dnabarcode.decide.lessons import WITNESSES, Lessons
 from dnabarcode.decide.tails import fit_rank_ceilings, fit_species_ceiling, rank_ceilings, species_ceiling
@@ -51,7 +51,7 @@ class Novelty:
         weight = known * (1 - FITTED_PRIOR) / max(known.sum(), 1e-9) + novel * FITTED_PRIOR / max(novel.sum(), 1e-9)
         weight *= min(known.sum(), min(novel.sum(), WITNESSES * taxonomy.species) / FITTED_PRIOR)
         terms = species_terms(taxonomy, probes.hits, length, np.where(probes.known, -1, probes.species))
-        species = fit_binary(terms, probes.known, weight)
+        species = fit_binary(fair_terms(terms, library.sizes[: taxonomy.species]), probes.known, weight)
 
         strangers = probes.take(np.flatnonzero(~probes.known))
         reach = float(np.quantile(strangers.hits.distance[:, 0, 0], 0.99)) if len(strangers.weight) else 0.0

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dnabarcode.arrays import Array, thinned
-from dnabarcode.decide.evidence import SPECIES_SPAN
+from dnabarcode.decide.evidence import SPECIES_SPAN, fair_terms
 from dnabarcode.decide.kinship import usual_span
 from dnabarcode.decide.measures import bends, scaled, slow_distance
 from dnabarcode.place.library import Library
@@ -33,7 +33,8 @@ def fit_species_ceiling(library: Library, probes: Probes, weight: Array) -> Weig
     hits = probes.hits.take(rows)
     slots = np.nonzero((hits.label >= 0) & (hits.label < library.taxonomy.species))
     own = hits.label[slots] == probes.species[rows][slots[0]]
-    return fit_binary(_species_terms(library, hits, slots), own, weight[rows][slots[0]])
+    terms = fair_terms(_species_terms(library, hits, slots), library.sizes[: library.taxonomy.species])
+    return fit_binary(terms, own, weight[rows][slots[0]])
 
 
 def fit_rank_ceilings(library: Library, strangers: Probes) -> list[Weights]:

@@ -38,9 +38,7 @@ class Columns:
 
     def lost(self, haplotypes: Sequences) -> Array:
         """For each haplotype that is placed, the number of its bases that have no column."""
-        return np.asarray(
-            np.diff(np.searchsorted(np.flatnonzero(self.of_bases == NOWHERE), haplotypes.offsets)) * self.placed
-        )
+        return np.asarray(haplotypes.count(self.of_bases == NOWHERE) * self.placed)
 
     def inherited(self, reads: Sequences, hits: Hits, haplotypes: Sequences) -> Bases:
         """`[read, column]`: the columns of the nearest placed hit, and past its ends those of the widest."""

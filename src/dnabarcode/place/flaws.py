@@ -5,6 +5,9 @@ from dnabarcode.kernels import kernel
 from dnabarcode.place.alignment import CLIPPED, GAPS, INDELS, MATCHES, MISMATCHES, TRANSITIONS
 from dnabarcode.sequences import MISSING
 
+LEAST_SURE = 60
+"""A hit needs this many sure sites, or a third of all its sites. On fewer, any relative may match exactly."""
+
 
 @kernel
 def flaws_in(read: Bases, unsure: Array) -> tuple[bool, bool]:
@@ -17,11 +20,13 @@ def flaws_in(read: Bases, unsure: Array) -> tuple[bool, bool]:
 
 
 @kernel
-def discount(read: Bases, unsure: Array, reference: Bases, positions: Array, counts: Array) -> None:
+def discount(read: Bases, unsure: Array, reference: Bases, positions: Array, counts: Array) -> bool:
     """Take out of an alignment's counts the unsure and unknown bases, clipped ones too, and the gaps beside them.
 
     A gap beside N is mostly the unread middle of a pair, joined by a spacer of some other length.
+    Returns whether enough sites are left to judge by.
     """
+    least = min(LEAST_SURE, (counts[MATCHES] + counts[MISMATCHES]) // 3)
     first = last = -1
     for i, j in enumerate(positions[: len(read)]):
         if j < 0:
@@ -46,6 +51,7 @@ def discount(read: Bases, unsure: Array, reference: Bases, positions: Array, cou
             read, unsure, last + 1, stop
         )
         counts[CLIPPED] = max(counts[CLIPPED] - flawed, 0)
+    return bool(counts[MATCHES] + counts[MISMATCHES] >= least)
 
 
 @kernel

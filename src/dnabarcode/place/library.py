@@ -204,11 +204,19 @@ class Library:
         ends = np.maximum(primer_ends(reads, unsure, hits, self.haplotypes), flanks(reads, hits, self.haplotypes))
         if (longer := ends.any(axis=1)).any():
             reads, unsure = cut(reads, unsure, ends)
-            with chosen_of(reads, unsure, longer) as inserts:
-                turned, found = self.search(*inserts)
-            reverse[longer] ^= turned
-            hits = hits.put(longer, found)
+            hits = self._search_again(reads, unsure, longer, reverse, hits)
+        # If a read's sure bases all lie beyond the references, its poor ones must do.
+        if (lost := (hits.label[:, 0] < 0) & (reads.count(unsure) > 0)).any():
+            unsure[np.repeat(lost, reads.lengths)] = 0
+            hits = self._search_again(reads, unsure, lost, reverse, hits)
         return reads, unsure, reverse, hits
+
+    def _search_again(self, reads: Sequences, unsure: Array, chosen: Array, reverse: Array, hits: Hits) -> Hits:
+        """The hits, with those of the marked reads replaced. Brings `reverse` up to date."""
+        with chosen_of(reads, unsure, chosen) as some:
+            turned, found = self.search(*some)
+        reverse[chosen] ^= turned
+        return hits.put(chosen, found)
 
     def search(
         self, reads: Sequences, unsure: Array, hidden: Array | None = None, *, spare: bool = False

@@ -15,6 +15,8 @@ SAMPLE = 8000
 FRAGMENT_WEIGHT = 0.6
 """Every fourth probe is cut to a fragment too, and counts this much."""
 SHORTEST_FRAGMENT = 60
+MOST_OBSERVATIONS = 15
+"""For each species that has several specimens, so that one large species cannot speak for a library of singletons."""
 IMAGINED = 30
 """Imagined specimens count as this many real ones, so they matter only where few species have a second."""
 IMAGINED_DIVERGENCE = 0.01
@@ -56,14 +58,16 @@ def make_probes(library: Library, run: Run) -> Probes:
     reads = Sequences.of([sequence.tobytes() for sequence in sequences + variants])
     hits = library.neighbours(reads, run)
     hits, variant_hits = hits.take(np.arange(len(own))), hits.take(np.arange(len(own), len(hits.label))).ranked()
-    records, wholes = np.minimum(library.copies[own], _records_of_a_specimen(library)), library.taxonomy.wholes
-    left_out = hits.without(own, species, records)
+    uncut = np.arange(len(own) - len(cut))
+    twins = _twins(hits.take(uncut), own[uncut], species[uncut], weight[uncut])
+    twins, wholes = np.append(twins, twins[cut]), library.taxonomy.wholes
+    left_out = hits.without(np.column_stack([own, twins]), species)
     novel = hits.only(wholes[hits.label] != wholes[species, None])
 
-    real = weight * (library.sizes[species] > records)
-    observations = np.count_nonzero(real)
+    real = weight * (library.sizes[species] > 1 + (twins >= 0))
+    observations = min(int(np.count_nonzero(real)), MOST_OBSERVATIONS * len(np.unique(species[real > 0])))
     real *= observations / max(real.sum(), 1e-9)
-    lacking = _lacking_matches(left_out, species, real) if _is_dereplicated(library) else 0
+    lacking = _lacking_matches(library, left_out, species, real)
     known = np.append(real, _imagined_weights(weight[imagined], variant_hits, lacking))
     hits, weight = Hits.joined([left_out, variant_hits, novel]), np.append(known, weight / weight.mean())
     rows = np.flatnonzero((weight > 0) & (hits.label[:, 0] >= 0))
@@ -73,12 +77,17 @@ def make_probes(library: Library, run: Run) -> Probes:
     return Probes(hits, _contrast(library, reads, hits, run), species, rows < len(known), weight[rows], reads)
 
 
-def _records_of_a_specimen(library: Library) -> int:
-    """Two if the library seems to hold each twice, as BOLD joined to GenBank does: a twin would stand in for any probe.
+def _twins(hits: Hits, own: Array, species: Array, weight: Array) -> Array:
+    """If the library seems to hold each specimen twice, the haplotype of each probe's other record; or else -1.
 
-    In nature, far more haplotypes are seen once than twice.
+    BOLD joined to GenBank does, perhaps trimmed otherwise, and a twin would stand in for any probe. In nature, far
+    more sequences are seen once than twice.
     """
-    return 1 + int(np.count_nonzero(library.copies == 2) > np.count_nonzero(library.copies == 1))
+    others = ((hits.copies - (hits.haplotype == own[:, None, None])) * _alike(hits, species)).reshape(len(own), -1)
+    seen = others.sum(axis=1) + 1
+    if weight[seen == 2].sum() / 2 <= weight[seen == 1].sum():
+        return np.full(len(own), -1)
+    return np.asarray(np.where(others > 0, hits.haplotype.reshape(others.shape), -1).max(axis=1))
 
 
 def _contrast(library: Library, reads: Sequences, hits: Hits, run: Run) -> Contrast:
@@ -116,15 +125,20 @@ def _sample(library: Library, random: np.random.Generator) -> tuple[Array, Array
     )
 
 
-def _is_dereplicated(library: Library) -> bool:
+def _lacking_matches(library: Library, hits: Hits, species: Array, weight: Array) -> float:
+    """The weight of exact matches to add, if repeats were removed, or were all taken for twins.
+
+    Without them, a probe's only exact matches would be of other species.
+    """
     specimens = library.copies[: library.named].sum()
-    return bool(specimens - library.named < FEWEST_REPEATS * (specimens - library.taxonomy.species))
+    repeats = (specimens - library.named) / max(specimens - library.taxonomy.species, 1)
+    exact = weight @ _alike(hits, species).any(axis=(1, 2)) / max(weight.sum(), 1e-9)
+    return float(weight.sum() * max(EXACT - exact, 0) / (1 - EXACT)) if min(repeats, exact) < FEWEST_REPEATS else 0
 
 
-def _lacking_matches(hits: Hits, species: Array, weight: Array) -> float:
-    """The weight of exact matches to add. Without them, a probe's only exact matches would be of other species."""
-    exact = ((hits.label == species[:, None]) & (hits.differences[:, :, 0] == 0)).any(axis=1)
-    return max(float(EXACT * weight.sum() - weight[exact].sum()), 0) / (1 - EXACT)
+def _alike(hits: Hits, species: Array) -> Array:
+    """Marks the haplotypes of each probe's own species that do not differ from it."""
+    return np.asarray((hits.label == species[:, None])[:, :, None] & (hits.differences == 0) & (hits.copies > 0))
 
 
 def _imagined_weights(weight: Array, hits: Hits, lacking: float) -> Array:

@@ -112,12 +112,13 @@ class Hits(_Table):
         paths = self.path.reshape(-1, self.path.shape[3]).take(flat, axis=0)
         return type(self)(*of_labels, np.where(gone, -1, self.haplotype.take(flat)), paths, *counts)
 
-    def without(self, haplotypes: Array, labels: Array, records: Array | int = 1) -> Self:
-        """As if so many records of each read's own haplotype, of the given label, were not in the library."""
-        gone = np.reshape(records, (-1, 1)).astype(np.int32)
-        copies = self.copies - gone[:, :, None] * (self.haplotype == haplotypes[:, None, None])
-        support = np.maximum(self.support - gone * (copies < self.copies).any(axis=2), 0)
-        specimens = self.specimens - gone * (self.label == labels[:, None])
+    def without(self, haplotypes: Array, labels: Array) -> Self:
+        """As if a record of each read's haplotype, or of each in its row, were not in the library. -1 is none."""
+        haplotypes = np.column_stack([haplotypes])
+        gone = ((self.haplotype[..., None] == haplotypes[:, None, None]) & (self.haplotype[..., None] >= 0)).sum(axis=3)
+        copies, support = self.copies - gone.astype(np.int32), np.maximum(self.support - gone.sum(axis=2), 0)
+        records = (haplotypes >= 0).sum(axis=1, keepdims=True, dtype=np.int32)
+        specimens = self.specimens - records * (self.label == labels[:, None])
         return replace(self, copies=copies, support=support, specimens=specimens).ranked()
 
     def only(self, slots: Array) -> Self:

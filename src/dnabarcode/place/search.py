@@ -165,9 +165,9 @@ def _align_all(
                     continue
                 place = slot if slot < slots else _weakest(counts[number])
                 if is_homologous(trial, len(read), len(reference)) and trial[SCORE] > counts[number, place, i, SCORE]:
+                    if (doubted or unknown) and not discount(read, flags, reference, space.positions, trial):
+                        continue
                     matched = True
-                    if doubted or unknown:
-                        discount(read, flags, reference, space.positions, trial)
                     found[number, place, i], support[number, place] = haplotype, support[number, slot]
                     for each in range(COUNTS):
                         counts[number, place, i, each] = trial[each]

@@ -9,7 +9,7 @@ type Entry = tuple[str, str, Fields | None, str]
 INVALID = ord("!")
 
 LEAST_QUALITY = 20
-LEAST_TRUSTED = 60
+LEAST_TRUSTED = 80
 """The best so many bases of a read count however poor they are, or the better half of a shorter one."""
 
 _BELOW = [bytes(byte < bar for byte in range(256)) for bar in range(33 + LEAST_QUALITY + 1)]
