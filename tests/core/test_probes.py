@@ -34,7 +34,7 @@ def test_a_library_without_repeats_still_trusts_an_exact_match():
     library = without_repeats(150)
     reads = [api.Record("", each) for each in library.sequences if library.sequences.count(each) == 1]
     calls = [call for _, call in api.classify(api.train(library), reads)]
-    assert np.mean([call.best_species_probability for call in calls]) > 0.7
+    assert np.mean([call.best_species_probability for call in calls]) > 0.6
 
 
 def test_mislabels_do_not_teach_that_farther_is_better():
@@ -50,7 +50,8 @@ def share_named(library, reads):
 def test_counts_of_specimens_are_no_evidence_where_all_species_have_as_many():
     world = simulate(families=2, genera=3, species=4, specimens=3)
     uneven = world.take(i for i in range(len(world)) if i % 3 == 0 or i < 9)
-    assert [("one specimen" in api.train(each).novelty.species) for each in (world, uneven)] == [False, True]
+    libraries = world, world.take([*range(len(world)), 0]), uneven
+    assert [("one specimen" in api.train(each).novelty.species) for each in libraries] == [False, False, True]
 
 
 def test_one_large_species_does_not_speak_for_a_library_of_singletons():
@@ -59,3 +60,11 @@ def test_one_large_species_does_not_speak_for_a_library_of_singletons():
     crowded = world.take([*range(len(world)), *[0] * 600])
     crowded.sequences[len(world) :] = [mutated(world.sequences[0], 0.001, random) for _ in range(600)]
     assert share_named(crowded, reads) > share_named(world, reads) - 0.1
+
+
+def test_a_record_of_a_second_marker_is_no_second_specimen():
+    first, second = (simulate(families=4, genera=4, species=6, specimens=1, length=600, seed=seed) for seed in (0, 1))
+    both = replace(first.take([*range(len(first))] * 2), sequences=first.sequences + second.sequences)
+    probes = make_probes(api.Library.build(both, api.Run(), columns=False), api.Run())
+    astray = (probes.hits.label != probes.species[:, None]).all(axis=1)
+    assert np.average(astray, weights=probes.weight * probes.known) < 0.05

@@ -14,7 +14,7 @@ from dnabarcode.taxonomy import Taxonomy
 
 SPECIES_SPAN = 0.025
 CAPPED = 0.2
-"""If this share of the species have as many specimens as any has, the library was cut to that number."""
+"""If this share of the species have one number of specimens, and hardly any has more, the library was cut to it."""
 COUNTING = {"specimens", "specimens by distance", "one specimen", "second specimen", "third specimen"}
 
 
@@ -74,7 +74,8 @@ def fair_terms(terms: Terms, specimens: Array) -> Terms:
 
     A known probe sees its species one short. Where most species have the same number, that would give the answer away.
     """
-    capped = np.mean(specimens == specimens.max()) >= CAPPED
+    cap = np.quantile(specimens, 0.95, method="lower")
+    capped = cap > 1 and np.mean(specimens == cap) >= CAPPED
     return {name: term for name, term in terms.items() if not (capped and name in COUNTING)}
 
 

@@ -17,6 +17,8 @@ FRAGMENT_WEIGHT = 0.6
 SHORTEST_FRAGMENT = 60
 MOST_OBSERVATIONS = 15
 """For each species that has several specimens, so that one large species cannot speak for a library of singletons."""
+MOST_ASTRAY = 0.03
+"""Mislabels keep up to this share of probes from finding their species. The rest are records of another marker."""
 IMAGINED = 30
 """Imagined specimens count as this many real ones, so they matter only where few species have a second."""
 IMAGINED_DIVERGENCE = 0.01
@@ -64,9 +66,7 @@ def make_probes(library: Library, run: Run) -> Probes:
     left_out = hits.without(np.column_stack([own, twins]), species)
     novel = hits.only(wholes[hits.label] != wholes[species, None])
 
-    real = weight * (library.sizes[species] > 1 + (twins >= 0))
-    observations = min(int(np.count_nonzero(real)), MOST_OBSERVATIONS * len(np.unique(species[real > 0])))
-    real *= observations / max(real.sum(), 1e-9)
+    real = _real_weights(left_out, species, weight * (library.sizes[species] > 1 + (twins >= 0)))
     lacking = _lacking_matches(library, left_out, species, real)
     known = np.append(real, _imagined_weights(weight[imagined], variant_hits, lacking))
     hits, weight = Hits.joined([left_out, variant_hits, novel]), np.append(known, weight / weight.mean())
@@ -88,6 +88,15 @@ def _twins(hits: Hits, own: Array, species: Array, weight: Array) -> Array:
     if weight[seen == 2].sum() / 2 <= weight[seen == 1].sum():
         return np.full(len(own), -1)
     return np.asarray(np.where(others > 0, hits.haplotype.reshape(others.shape), -1).max(axis=1))
+
+
+def _real_weights(hits: Hits, species: Array, weight: Array) -> Array:
+    """The weights of the probes whose species has another specimen, scaled to add up to their observations."""
+    found = (weight > 0) & (hits.label == species[:, None]).any(axis=1)
+    astray = min(MOST_ASTRAY * weight[found].sum() / max(weight[~found].sum(), 1e-9), 1)
+    weight = np.where(found, weight, astray * weight)
+    observations = min(int(found.sum()), MOST_OBSERVATIONS * len(np.unique(species[found])))
+    return np.asarray(weight * observations / max(weight.sum(), 1e-9))
 
 
 def _contrast(library: Library, reads: Sequences, hits: Hits, run: Run) -> Contrast:
