@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from dnabarcode.testing import mutated
+
 COMMAND = [str(Path(sys.executable).with_name("barcode"))]
 
 
@@ -29,3 +31,9 @@ def write_fasta(path, records):
 def read_fasta(path):
     lines = path.read_text(encoding="utf-8").splitlines()
     return [(header[1:], sequence) for header, sequence in zip(lines[::2], lines[1::2], strict=True)]
+
+
+def stranger(example, seed):
+    """A barcode of the example's marker, far from any of its references."""
+    barcode = read_fasta(example / "reference.fasta")[0][1]
+    return mutated(barcode.encode(), 0.2, np.random.default_rng(seed)).decode()

@@ -46,10 +46,9 @@ def discount(read: Bases, unsure: Array, reference: Bases, positions: Array, cou
                 counts[GAPS] -= inserted + deleted
         last = i
     if counts[CLIPPED] and last >= 0:
+        start = first - min(first, positions[first])
         stop = last + min(len(read) - last, len(reference) - positions[last])
-        flawed = _flawed(read, unsure, first - min(first, positions[first]), first) + _flawed(
-            read, unsure, last + 1, stop
-        )
+        flawed = _flawed(read, unsure, start, first) + _flawed(read, unsure, last + 1, stop)
         counts[CLIPPED] = max(counts[CLIPPED] - flawed, 0)
     return bool(counts[MATCHES] + counts[MISMATCHES] >= least)
 

@@ -22,14 +22,18 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
                 raise UsageError(f"{output} is both an output and another file of this command: choose another name")
         if output.is_dir():
             raise UsageError(f"cannot write {output}: it is a folder")
-        if not output.resolve().parent.is_dir():
-            raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
+        check_parent(output)
         if output.is_file() and output.suffix.lower() != ".npz":
             from dnabarcode.read.formats import may_hold_sequences
 
             if may_hold_sequences(output):  # As the first of `--report *.fastq` does.
                 raise UsageError(f"{output} seems to hold sequences, and would be replaced: choose another name")
         taken.append(output)
+
+
+def check_parent(output: Path) -> None:
+    if not output.resolve().parent.is_dir():
+        raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
 
 
 @contextmanager

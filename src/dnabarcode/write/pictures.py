@@ -14,7 +14,7 @@ from dnabarcode.errors import UsageError
 from dnabarcode.place.reads import Reads
 from dnabarcode.plugin.contracts import Encoder
 from dnabarcode.run.monitor import Advance
-from dnabarcode.write.files import replacing
+from dnabarcode.write.files import check_parent, replacing
 
 BATCH = 64
 
@@ -47,8 +47,7 @@ def check_folder(folder: Path) -> None:
     """Refuse, before any work, a place that cannot take pictures."""
     if str(folder) == "-" or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
         raise UsageError(f"{folder} cannot take pictures: give -o a new folder, or a name that ends in .npz")
-    if not folder.resolve().parent.is_dir():
-        raise UsageError(f"cannot write {folder}: there is no folder {folder.parent}")
+    check_parent(folder)
 
 
 def write_pictures(folder: Path, ids: Sequence[str], pictures: Iterator[Array]) -> None:
