@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from dnabarcode import api
-from dnabarcode.read.entries import doubts
+from dnabarcode.read.qualities import judged
 from narrow_libraries import held_out
 from novel_genera import folds
 
@@ -21,6 +21,7 @@ QUALITIES = {
     "clean": lambda place, random: np.full(len(place), 60),
     "last third at Q10": lambda place, random: np.where(place < 2 / 3, 40, 10),
     "last sixth random": lambda place, random: np.where(place < 5 / 6, 40, 1),
+    "Q25 on average": lambda place, random: random.normal(25, 5, len(place)).clip(3, 50).astype(int),
     "Q18 on average": lambda place, random: random.normal(18, 8, len(place)).clip(3, 50).astype(int),
 }
 COLUMNS = ("reads", "best guess", "right", "wrong", "known called novel", "wrong genus", "wrong family")
@@ -33,7 +34,8 @@ def sequenced(sequence: bytes, case: str, random: np.random.Generator) -> api.Re
     wrong = (random.random(len(bases)) < 10 ** (-qualities / 10)) & (bases < api.MISSING)
     bases = np.where(wrong, bases ^ random.integers(1, 4, len(bases)), bases)
     letters = bytes(b"ACGTN"[base] for base in bases)
-    return api.Record("", letters, doubts("".join(map(chr, qualities + 33)), len(letters)))
+    doubts, noise = judged("".join(map(chr, qualities + 33)), len(letters))
+    return api.Record("", letters, doubts, noise=noise)
 
 
 def libraries(library: api.Reference, random: np.random.Generator) -> dict[str, api.Reference]:

@@ -54,7 +54,8 @@ def _call_batch(job: _Job, reads: list[Record]) -> list[Call]:
     if not reads:
         return []
     library = job.trained.library
-    placement = library.place([read.sequence for read in reads], [read.doubts for read in reads])
+    _, sequences, doubts, _, noise = zip(*reads, strict=True)
+    placement = library.place(sequences, doubts, noise)
     return decide(library, job.trained.novelty, placement, job.panel.score(placement), job.policy)
 
 
@@ -88,7 +89,7 @@ def _batches(records: Iterable[Record]) -> Iterator[_Batch]:
     old: dict[bytes, _Answer] = {}
     batch, bases = _Batch([], [], [], []), 0
     for record in records:
-        key = blake2b(record.sequence + record.doubts, digest_size=16).digest()
+        key = blake2b(b"%b%b%.3f" % (record.sequence, record.doubts, record.noise), digest_size=16).digest()
         if (answer := young.get(key)) is None:
             if (answer := old.get(key)) is None:
                 batch.fresh.append(answer := [])

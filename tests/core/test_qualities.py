@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from barcodes import changed, random_dna, read_fasta, stranger, turned, write_fasta
@@ -69,3 +70,22 @@ def test_indels_at_poor_qualities_are_not_novelty(barcode, example, example_db, 
     sure, *unsure = fastq_rows(barcode, example_db, tmp_path, *reads)
     assert float(sure["identity"]) < 99
     assert [(row["status"], row["identity"]) for row in unsure] == [("assigned", "100.00")] * 2
+
+
+@pytest.mark.parametrize(
+    ("quality", "changes", "status"),
+    [("I", 8, "novel"), ("5", 8, "assigned"), ("5", 30, "novel"), ("-", 30, "assigned")],
+    ids=["2% at Q40", "2% at Q20", "7% at Q20", "7% at Q12"],
+)
+def test_as_many_errors_are_forgiven_as_the_qualities_foretell(barcode, example, tmp_path, quality, changes, status):
+    """In this library, the species are 2% apart."""
+    random, references = np.random.default_rng(0), []
+    for genus in range(30):
+        for species in range(4):
+            sequence = changed(random_dna(400, genus), random.choice(400, 4, replace=False))
+            name = f"Genus{'us' * genus}"
+            references += [(f"X;tax=g:{name},s:{name} {'alba' * (species + 1)};", sequence)] * 3
+    write_fasta(tmp_path / "library.fasta", references)
+    read = changed(references[0][1], np.linspace(10, 390, changes, dtype=int))
+    (row,) = fastq_rows(barcode, tmp_path / "library.fasta", tmp_path, (read, quality * 399 + "J"))
+    assert row["status"] == status

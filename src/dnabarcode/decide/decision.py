@@ -6,6 +6,7 @@ import numpy as np
 
 from dnabarcode.arrays import Array
 from dnabarcode.decide.call import Call, Status
+from dnabarcode.decide.noise import denoised
 from dnabarcode.decide.novelty import Novelty
 from dnabarcode.place.library import Library, Placement
 from dnabarcode.place.reads import Hits
@@ -34,7 +35,7 @@ def decide(
     taxonomy, hits = library.taxonomy, placement.hits
     scores, tied = _share_ties(taxonomy, hits, scores)
     on_tails = novelty.on_tails(library, placement)
-    known = novelty.known(library, hits, on_tails, policy.novel_prior)
+    known = novelty.known(library, denoised(hits, placement.noise), on_tails, policy.novel_prior)
     chances = Scores(scores.species, scores.probability * known[:, None])
     best, chance = chances.species[:, 0], chances.probability[:, 0]
     whole = _chance_of_whole_species(taxonomy, chances, hits, tied)

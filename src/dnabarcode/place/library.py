@@ -15,12 +15,13 @@ from dnabarcode.place.contrast import contrast
 from dnabarcode.place.coverage import Coverage
 from dnabarcode.place.ends import adapter_ends, cut, flanks, primer_ends
 from dnabarcode.place.haplotypes import find_haplotypes
-from dnabarcode.place.index import Index, build_index
+from dnabarcode.place.index import WORD, Index, build_index
 from dnabarcode.place.insertions import with_insertions
 from dnabarcode.place.primers import published_ends
 from dnabarcode.place.profiles import Profiles
 from dnabarcode.place.reads import Contrast, Hits, Reads
 from dnabarcode.place.search import Shelf, chosen_of, search
+from dnabarcode.place.shortlist import FADING
 from dnabarcode.plugin.contracts import TrainingSet
 from dnabarcode.read.records import Reference
 from dnabarcode.run.run import Run
@@ -41,6 +42,8 @@ class Placement:
     reverse: Array
     sure: Sequences
     """The reads, with their doubtful bases as missing data."""
+    noise: Array | float = 0
+    """For each read, the share of errors to expect in its other bases."""
 
     @property
     def hits(self) -> Hits:
@@ -181,8 +184,8 @@ class Library:
     def id_of(self, haplotype: int) -> str:
         return self.ids[haplotype].tobytes().decode()
 
-    def place(self, sequences: Sequence[bytes], doubts: Sequence[bytes] = ()) -> Placement:
-        """Place upper-case DNA. A base marked in `doubts` (see `Record`) helps to align, but is not evidence."""
+    def place(self, sequences: Sequence[bytes], doubts: Sequence[bytes] = (), noise: Sequence[float] = ()) -> Placement:
+        """Place upper-case DNA, with what `Record` says of qualities. A doubted base only helps to align."""
         # A read and its reverse complement are searched as the same sequence, so that they break ties alike.
         forward = [coded(sequence) for sequence in sequences]
         chosen = [min(codes, reverse_complement(codes)) for codes in forward]
@@ -194,7 +197,9 @@ class Library:
                 unsure.data[start : start + len(flags)] = flags[::-1] if swap else flags
         reads, unsure, reverse, hits = self._search_inserts(reads, unsure)
         sure = Sequences(np.where(unsure, MISSING, reads.bases), reads.offsets)
-        return Placement(self.placed(reads, hits, unsure), reverse ^ swapped, sure)
+        if unsure.any():
+            hits = _with_aligned_support(hits, reads.count(unsure) > 0)
+        return Placement(self.placed(reads, hits, unsure), reverse ^ swapped, sure, np.array(noise or 0))
 
     def _search_inserts(self, reads: Sequences, unsure: Array) -> tuple[Sequences, Array, Array, Hits]:
         """The reads and flags without foreign ends, and then what `search` gives. Only hits show some such ends."""
@@ -286,3 +291,9 @@ class Library:
             if "columns" in arrays
             else None,
         )
+
+
+def _with_aligned_support(hits: Hits, doubted: Array) -> Hits:
+    """Poor bases spoil the words that support is counted by. The aligned haplotypes give a least value."""
+    least = (hits.copies * np.exp(-hits.differences * WORD / FADING)).sum(axis=2)
+    return replace(hits, support=np.maximum(hits.support, least * doubted[:, None]))

@@ -8,11 +8,6 @@ type Entry = tuple[str, str, Fields | None, str]
 
 INVALID = ord("!")
 
-LEAST_QUALITY = 20
-LEAST_TRUSTED = 80
-"""The best so many bases of a read count however poor they are, or the better half of a shorter one."""
-
-_BELOW = [bytes(byte < bar for byte in range(256)) for bar in range(33 + LEAST_QUALITY + 1)]
 _MEANINGS = dict(zip("ACGTRYKMSWBDHVNUXI?-.~", "ACGTRYKMSWBDHVNTNNN---", strict=True))
 _BASES = bytes(ord(_MEANINGS.get(chr(byte).upper(), "!")) if byte < 128 else INVALID for byte in range(256))
 
@@ -22,17 +17,6 @@ def dna(letters: str) -> bytes:
     if not letters.isascii():
         letters = "".join(letters.split()).replace("\ufeff", "").encode("ascii", "namereplace").decode()
     return letters.encode().translate(_BASES, b" \t\n\r")
-
-
-def doubts(qualities: str, length: int) -> bytes:
-    """1 for each base of poor quality. Empty if there is none, or if all are alike, as dummy qualities are."""
-    scores, trusted = qualities.strip().encode("ascii", "replace"), min(LEAST_TRUSTED, (length + 1) // 2)
-    if len(scores) != length:
-        return b""
-    flags = scores.translate(_BELOW[-1])
-    if flags.count(0) < trusted:
-        flags = scores.translate(_BELOW[sorted(scores)[-trusted]])
-    return flags if 1 in flags else b""
 
 
 def fault_in(letters: str) -> str:

@@ -17,6 +17,8 @@ class Record(NamedTuple):
     """Empty, or a byte for each base: 1 where the sequencer was unsure of it."""
     size: int = 1
     """The reads that it stands for."""
+    noise: float = 0
+    """The share of errors that its qualities lead one to expect in the bases that are not in doubt."""
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from dnabarcode.errors import BarcodeError
-from dnabarcode.read.entries import INVALID, dna, doubts, fault_in
+from dnabarcode.read.entries import INVALID, dna, fault_in
 from dnabarcode.read.formats import read_entries
+from dnabarcode.read.qualities import judged
 from dnabarcode.read.records import Record
 from dnabarcode.read.source import MAX_SEQUENCE, check_decoded, excerpt, name_of
 from dnabarcode.run.monitor import Advance
@@ -32,7 +33,8 @@ def read_records(path: Path | str, advance: Advance | None = None) -> Iterator[R
         else:
             found = _ABUNDANCE.search(header) if "size=" in header or "count" in header else None
             size = int(found[1]) if found else 1
-        yield Record(id, sequence, doubts(qualities, len(sequence)) if qualities else b"", size)
+        doubts, noise = judged(qualities, len(sequence)) if qualities else (b"", 0)
+        yield Record(id, sequence, doubts, size, noise)
 
 
 def noting_repeats(records: Iterable[Record], note: Callable[[str], None]) -> Iterator[Record]:
