@@ -7,7 +7,7 @@ from dnabarcode.kernels import kernel
 from dnabarcode.place.index import WORD, Index, holds, sketch
 from dnabarcode.place.podium import enter, podium
 from dnabarcode.place.sketches import FULL, containment, shared_bits
-from dnabarcode.place.votes import GROUPS_OF_A_LABEL, LEAST_WORDS, among, best_groups, count_votes, rare_lists
+from dnabarcode.place.votes import FRAGMENT, GROUPS_OF_A_LABEL, LEAST_WORDS, among, best_groups, count_votes, rare_lists
 from dnabarcode.place.words import list_words, reverse_word
 
 BUDGET = 16_000
@@ -150,6 +150,8 @@ def _rank_group(
         shared = shared_bits(bits, index.sketches[haplotype])
         contained = containment(shared, small, large, 64 * len(bits))
         merit = 1 + contained * (0.9 + 0.1 * small / (size + 1))  # With a slight taste for a long overlap.
+        if other < FRAGMENT * size and length >= FRAGMENT * len(words):
+            merit -= _luck(contained, other, size)
         if large > FULL * 64 * len(bits):  # Its group's postings stand in for it.
             held = min(_share_held(index, group, words) * max(len(words) / length, 1), 1) if held < 0 else held
             merit, contained = 1 + held, 0.0
@@ -158,3 +160,13 @@ def _rank_group(
         if small - shared < len(_FADED) and contained > 0.5:
             support += index.copies[haplotype] * _FADED[small - shared]
     return support
+
+
+@kernel
+def _luck(contained: float, words: int, size: int) -> float:
+    """How much of a fragment's share of words may be chance: two standard errors, of words that are lost in runs.
+
+    Else a conserved stretch would stand in for the whole references of its group, in every slot of a distant read.
+    """
+    variance = max(contained * (1 - contained), 0) * WORD / max(words, 1) * (1 - words / (FRAGMENT * size))
+    return min(2 * variance**0.5, 0.9 * contained)
