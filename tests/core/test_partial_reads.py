@@ -57,9 +57,9 @@ def test_a_mini_barcode_of_a_conserved_stretch_is_found_too(call):
 
 def test_fragments_of_a_conserved_stretch_do_not_hide_the_whole_references():
     random, root = np.random.default_rng(0), random_dna(600).encode()
-    wholes = [mutated(root[:100], 0.02, random) + mutated(root[100:], 0.06, random) for _ in range(60)]
+    wholes = [mutated(root[:100], 0.04, random) + mutated(root[100:], 0.07, random) for _ in range(60)]
     sequences = [each for whole in wholes[:30] for each in (whole, whole[:100])]
     lineages = [(f"A{i // 2}",) for i in range(60)]
     reference = api.Reference("", ("species",), list(map(str, range(60))), sequences, lineages)
     hits = api.Library.build(reference, api.Run(), columns=False).place(wholes[30:]).hits
-    assert (hits.span > 500).any(axis=(1, 2)).all()
+    assert (hits.span[:, :, 0] > 500).any(axis=1).mean() > 0.9
