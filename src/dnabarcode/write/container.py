@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save, save_file
 
 from dnabarcode.arrays import Arrays
 from dnabarcode.errors import BarcodeError
-from dnabarcode.write.files import replacing
+from dnabarcode.write.files import is_stream, replacing
 
 _KEY = "dnabarcode"
 _TYPES = {"BOOL": "?", "U8": "u1", "I8": "i1", "U16": "<u2", "I16": "<i2", "U32": "<u4", "I32": "<i4"}
@@ -22,6 +22,9 @@ _TYPES |= {"U64": "<u8", "I64": "<i8", "F16": "<f2", "F32": "<f4", "F64": "<f8"}
 def write_container(path: Path, arrays: Arrays, values: dict[str, Any]) -> None:
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     arrays[_KEY] = np.frombuffer(json.dumps(values, ensure_ascii=False).encode(), np.uint8)
+    if is_stream(path):  # `save_file` would put a file in its place.
+        path.write_bytes(save(arrays, {_KEY: _checksum(arrays)}))
+        return
     with replacing(path) as temporary:
         temporary.touch()
         mode = temporary.stat().st_mode  # safetensors makes its files private; ours follow the umask.

@@ -13,7 +13,7 @@ from dnabarcode.write.report.parts import COLOURS, MOST_ROWS, Column, Page
 from dnabarcode.write.table import one_line
 
 
-def write_page(path: Path, page: Page, command: str = "", inputs: Iterable[Path] = ()) -> None:
+def write_page(path: Path | str, page: Page, command: str = "", inputs: Iterable[Path] = ()) -> None:
     """Write a page that needs no other file and no network, and that may run no script but its own."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
