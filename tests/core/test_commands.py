@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -197,3 +198,28 @@ def test_a_missing_file_is_refused_before_any_is_classified(barcode, example, ex
 def test_label_options_beside_a_trained_file_get_a_note(barcode, example, example_db):
     outcome = barcode("classify", example / "reads.fasta", "--db", example_db, "--keep-interim", "--marker", "ITS")
     assert "Train again to use --keep-interim, --marker." in " ".join(outcome.stderr.split())
+
+
+def test_a_trained_file_goes_through_a_pipe_and_does_not_replace_it(example, example_db, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with subprocess.Popen([*COMMAND, "train", example / "reference.fasta", "-o", pipe], stderr=subprocess.DEVNULL):
+        copied = subprocess.run(["cat", pipe], capture_output=True, timeout=120, check=True).stdout
+    assert (pipe.is_fifo(), copied) == (True, example_db.read_bytes())
+
+
+def test_a_read_only_folder_is_refused_before_training(barcode, example, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: path != tmp_path)  # No mode bits would stop root.
+    outcome = barcode("train", example / "reference.fasta", "-o", tmp_path / "library.barcode")
+    assert (outcome.status, "is read-only" in outcome.stderr, "references" in outcome.stderr) == (2, True, False)
+
+
+def test_evaluate_knows_a_species_under_two_families_and_with_its_author(barcode, example, tmp_path):
+    references, tests = (read_fasta(example / name) for name in ("reference.fasta", "test.fasta"))
+    merged = [
+        (header.replace("idae", "inae") if i % 3 == 0 else header, dna) for i, (header, dna) in enumerate(references)
+    ]
+    cited = [(f"{header.split(';')[0]}|{header.split('s:')[-1].rstrip(';')} (L., 1758)", dna) for header, dna in tests]
+    files = write_fasta(tmp_path / "merged.fasta", merged), write_fasta(tmp_path / "cited.fasta", cited)
+    assert barcode("evaluate", files[0], "--test", files[1], "--json", tmp_path / "figures.json").status == 0
+    figures = json.loads((tmp_path / "figures.json").read_text())
+    assert (figures["accuracy"], figures["tested"]) == (100, len(tests))

@@ -146,6 +146,11 @@ def test_genbank_gives_the_ranks_that_can_be_told(saved):
     }
 
 
+def test_an_animals_genus_that_ends_as_a_plants_order_is_no_order(saved):
+    reference = read_reference(saved(GENBANK.replace("Aus", "Pimephales")))
+    assert reference.lineages[0][-4:-1] == ("Diptera", "Aidae", "Pimephales")
+
+
 def test_genbank_cut_in_mid_sequence_is_refused(saved):
     with pytest.raises(BarcodeError, match="cut short"):
         list(read_records(saved(GENBANK + GENBANK[:-8])))

@@ -113,6 +113,33 @@ def test_sources_that_differ_on_higher_names_make_one_tree(labelled):
     assert labelled(*headers[::-1]).lineages == reference.lineages[::-1]
 
 
+def test_a_genus_or_species_under_two_parents_goes_where_its_specimens_are(labelled):
+    lineages = ["f:Aidae,g:Aus,s:bus"] * 3 + ["f:Cidae,g:Aus,s:bus", "f:Cidae,g:Aus,s:cus", "f:Cidae,g:Cus,s:dus"]
+    lineages += ["f:Cidae,g:Eus,s:Cus_dus"] * 2
+    reference = labelled(*(f"X{number};tax={lineage}" for number, lineage in enumerate(lineages)))
+    assert [lineage[:2] for lineage in reference.lineages] == [("Aidae", "Aus")] * 5 + [("Cidae", "Cus")] * 3
+    assert [id for id, _, _ in reference.refiled] == ["X3", "X4", "X6", "X7"]
+
+
+def test_a_plant_and_an_animal_may_have_one_binomial(labelled):
+    reference = labelled("X1;tax=k:Animalia,g:Agathis,s:montana", "X2;tax=k:Plantae,g:Agathis,s:montana")
+    assert len(set(reference.lineages)) == 2
+
+
+@pytest.mark.parametrize(
+    "name", ["Aus Meigen, 1803", "Aus (Aus)", "Aus L.", "Aus Cf. bus", "Aus BOLD:AAA1234", "Aus Malaise12"]
+)
+@pytest.mark.parametrize("header", ["X2|{}", "X2;tax=g:Aus,s:{};"])
+def test_a_genus_with_its_author_or_a_tag_is_no_species(labelled, header, name):
+    assert labelled("X1|Aus bus", header.format(name)).lineages == [("Aus", "Aus bus"), ("Aus", "")]
+
+
+@pytest.mark.parametrize("tag", ["BOLD:AAA1234", "sp1"])
+def test_a_bare_tag_is_a_species_only_where_none_is_described(labelled, tag):
+    assert labelled("X1|Aus bus", f"X2;tax=g:Aus,s:{tag};").lineages[1] == ("Aus", "")
+    assert labelled(f"X2;tax=g:Aus,s:{tag};").lineages[0][1].endswith(tag)
+
+
 def test_one_genus_name_in_two_kingdoms_is_two_taxa(labelled):
     reference = labelled("X1;tax=k:Animalia,g:Morus", "X2;tax=k:Plantae,f:Moraceae,g:Morus", "X3;tax=g:Morus")
     assert reference.lineages == [("Animalia", "", "Morus"), ("Plantae", "Moraceae", "Morus"), ("", "", "Morus")]

@@ -98,8 +98,9 @@ def test_a_wrong_taxonomy_table_is_refused(saved, table, message):
 
 
 @pytest.mark.parametrize(("samples", "ids"), [(("pond", "pond"), ["1", "2"]), (("s1", "s2"), ["s1", "s2"])])
-def test_a_column_of_samples_gives_the_ids_unless_it_repeats(saved, samples, ids):
-    table = '"","sample","sequence"\n"1","{}","ACGT"\n"2","{}","ACGA"\n'.format(*samples)
+@pytest.mark.parametrize("heading", ["sample", "sample_id"])
+def test_a_column_of_samples_gives_the_ids_unless_it_repeats(saved, heading, samples, ids):
+    table = '"","{}","sequence"\n"1","{}","ACGT"\n"2","{}","ACGA"\n'.format(heading, *samples)
     assert [record.id for record in read_records(saved(table))] == ids
 
 
@@ -139,3 +140,20 @@ def test_an_abundance_is_no_label(saved):
     assert read_reference(table).lineages == [("Aus", "Aus bus")]
     taxonomy = saved("id,species,count\nX1|Aus bus,Aus cus,2\nX1|Aus bus,Aus cus,3\n", "taxonomy")
     assert read_reference(table, taxonomy=taxonomy).lineages == [("Aus", "Aus cus")]
+
+
+def test_two_stray_quotation_marks_do_not_swallow_the_rows_between(saved):
+    with pytest.raises(BarcodeError, match="line 2: a quoted field is broken"):
+        list(read_records(saved('id\tnote\tsequence\na\t"open\tACGT\nb\t\tACGA\nc\tnet 5"\tACGC\n')))
+
+
+@pytest.mark.parametrize("top", ["Animalia", "D_0__Animalia", "Plantae"])
+def test_a_lineage_that_stops_at_its_first_name_is_no_species(saved, top):
+    table = saved(f"X1\tAnimalia;Chordata;Aves;Aiformes;Aidae;Aus\nX2\t{top}\n", "table.tax")
+    reference = read_reference(saved(">X1\nACGT\n>X2\nACGA\n"), taxonomy=table)
+    assert (reference.ranks[-1], reference.lineages[1][0]) == ("genus", top.removeprefix("D_0__"))
+
+
+def test_a_subspecies_may_repeat_its_species_epithet(saved):
+    reference = read_reference(saved("id,genus,species,subspecies,sequence\nX1,Aus,bus,bus cus,ACGT\n"))
+    assert reference.lineages == [("Aus", "Aus bus cus")]

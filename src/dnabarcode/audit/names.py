@@ -30,8 +30,9 @@ def _open_name(reference: Reference, id: str, lineage: Lineage) -> str:
 
 def conflicting_lineages(reference: Reference) -> Iterator[Finding]:
     """Each name that stands under several parents, and each species that stands in a genus other than its name's."""
-    sizes = Counter(reference.lineages)
-    example = {lineage: id for id, lineage in sorted(zip(reference.ids, reference.lineages, strict=True), reverse=True)}
+    written = _as_written(reference)
+    sizes = Counter(lineage for _, lineage in written)
+    example = {lineage: id for id, lineage in sorted(written, reverse=True)}
     parents: dict[tuple[int, str], dict[str, list[Lineage]]] = defaultdict(lambda: defaultdict(list))
     for lineage in sorted(sizes):
         names = [(level, name) for level, name in enumerate(lineage) if name]
@@ -52,3 +53,13 @@ def conflicting_lineages(reference: Reference) -> Iterator[Finding]:
             if genus and genus_of(species).strip("[]") not in genus and len(parents[len(lineage) - 1, species]) == 1:
                 evidence = f"the species stands under genus {genus}"
                 yield Finding("conflicting_lineage", example[lineage], species, sizes[lineage], evidence=evidence)
+
+
+def _as_written(reference: Reference) -> list[tuple[str, Lineage]]:
+    """The id of each specimen, with its lineage from before the reader settled any conflict."""
+    specimens = Counter(zip(reference.ids, reference.lineages, strict=True))
+    for id, before, after in reference.refiled:
+        if specimens[id, after]:
+            specimens[id, after] -= 1
+            specimens[id, before] += 1
+    return list(specimens.elements())

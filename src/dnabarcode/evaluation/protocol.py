@@ -8,6 +8,7 @@ import numpy as np
 
 from dnabarcode.arrays import Array
 from dnabarcode.errors import BarcodeError, UsageError
+from dnabarcode.read.names import usual_spelling
 from dnabarcode.read.records import Lineage, Reference
 
 DEFAULT_FOLDS = 5
@@ -76,9 +77,14 @@ class Protocol:
 def _relabelled(test: Reference, reference: Reference) -> Reference:
     """The test set in the reference's own lineages, matched by name: its file may spell out fewer ranks."""
     lineages = set(reference.lineages)
-    by_name = {lineage[-1]: lineage for lineage in sorted(lineages) if lineage[-1]}
+    named = sorted(lineage for lineage in lineages if lineage[-1])
+    by_name = {usual_spelling(each[-1]): each for each in named} | {each[-1]: each for each in named}
     if reference.ranks[-1] not in test.ranks:
         raise BarcodeError(f"{test.source} names no {reference.ranks[-1]}, so it cannot test {reference.source}")
     rank, above = test.ranks.index(reference.ranks[-1]), ("",) * (len(reference.ranks) - 1)
-    theirs = [each if each in lineages else by_name.get(each[rank], (*above, each[rank])) for each in test.lineages]
+
+    def own(name: str) -> Lineage:
+        return by_name.get(name) or by_name.get(usual_spelling(name), (*above, name))
+
+    theirs = [each if each in lineages else own(each[rank]) for each in test.lineages]
     return replace(test, ranks=reference.ranks, lineages=theirs)

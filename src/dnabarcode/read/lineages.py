@@ -1,13 +1,15 @@
 """The labels of a file become lineages over one set of ranks."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from dnabarcode.read.entries import Fields
 from dnabarcode.read.merged import reconcile
 from dnabarcode.read.names import (
+    cited_word,
+    genus_and_tag,
     genus_of,
     higher_name,
     is_interim,
@@ -31,11 +33,13 @@ class Resolved:
 
     ranks: tuple[str, ...]
     lineages: list[Lineage]
+    written: list[Lineage]
+    """Before taxa that stand under several parents were put under one."""
     interim: list[str]
     notes: list[str]
 
 
-def resolve(labels: Sequence[Fields], keep_interim: bool) -> Resolved:
+def resolve(labels: Sequence[Fields], specimens: Sequence[int], keep_interim: bool) -> Resolved:
     ranker = Ranker(fields.get("lineage", "") for fields in labels)
     taxa = [_cleaned(ranker.names(fields)) for fields in labels]
     respelt = _respell(taxa)
@@ -49,13 +53,16 @@ def resolve(labels: Sequence[Fields], keep_interim: bool) -> Resolved:
     ranks = tuple(rank for rank in RANKS if rank in used)
     lineages = [tuple([names.get(rank, "") for rank in ranks]) for names in taxa]
     filled = fill_gaps(lineages)
-    moved, merged = reconcile(ranks, filled.values())
+    written, sizes = [filled[each] for each in lineages], Counter[Lineage]()
+    for lineage, count in zip(written, specimens, strict=True):
+        sizes[lineage] += count
+    moved, merged = reconcile(ranks, sizes)
     if merged:
         refilled = fill_gaps(moved.values())
         filled = {key: refilled[moved[each]] for key, each in filled.items()}
     codes = "The labels name no genus, so each was read as a species." if ranks == ("species",) else ""
     notes = [ranker.note, respelt, codes, merged, _homonyms(filled.values())]
-    return Resolved(ranks, [filled[each] for each in lineages], interim, notes)
+    return Resolved(ranks, [filled[each] for each in lineages], written, interim, notes)
 
 
 def fill_gaps(lineages: Iterable[Lineage]) -> dict[Lineage, Lineage]:
@@ -90,7 +97,8 @@ def _cleaned(written: Fields) -> Fields:
             del names[rank]  # PR2 fills a missing rank with the name above and `_X`.
     species = species_name(written.get("species", ""), names.get("genus", ""))
     if written.get("subspecies") and (subspecies := species_name(written["subspecies"])):
-        species = subspecies if genus_of(subspecies) or not species else f"{species} {subspecies}"
+        below = subspecies.removeprefix(f"{species.rpartition(' ')[2]} ")
+        species = subspecies if genus_of(subspecies) or not species else f"{species} {below}"
     # Some tables repeat the lowest name that they know in the ranks below it.
     if species and not (is_lone_word(species) and species in names.values()):
         names["species"] = species
@@ -110,14 +118,18 @@ def _respell(taxa: list[Fields]) -> str:
 
 
 def _find_genera(taxa: list[Fields]) -> None:
-    """Take a missing genus from the species' name. Among binomials, a lone `Aus` is not a species."""
+    """Take a missing genus from the species' name. Among binomials, `Aus`, `Aus L.` and `Aus X12` are no species."""
     first_words = [genus_of(names.get("species", "")) for names in taxa]
     if not any(first_words):
         return
     genera = {word for word, names in zip(first_words, taxa, strict=True) if word and not is_interim(names["species"])}
     for word, names in zip(first_words, taxa, strict=True):
-        if "genus" not in names and is_lone_word(names.get("species", "")):
-            word = names.pop("species")
+        species = "" if word else names.get("species", "")
+        if lone := species and (cited_word(species) or ("genus" not in names and is_lone_word(species) and species)):
+            del names["species"]
+            word = lone
+        elif species and genera and (tagged := genus_and_tag(species, names.get("genus", ""), genera)):
+            word, names["species"] = tagged[0], " sp. ".join(tagged)
         if word and (word in genera or not (seems_above_genus(word) or word in names.values())):
             names.setdefault("genus", word)
 

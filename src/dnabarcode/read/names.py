@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from functools import lru_cache
 
 _HYBRID = "\N{MULTIPLICATION SIGN}"
@@ -47,7 +48,10 @@ _TYPED_SP = re.compile(r"^(\S++) (?:S[Pp]|[Ss]pec)(?=\.|$| \d)")
 _AUTHORS = re.compile(
     rf"(?<={_SMALL}) (?:\(?[A-ZÀ-Þ][^\d]*?[ ,](?:1[7-9]|20)\d\d\)?|\([A-ZÀ-Þ]\D*\) \D+|[A-Z][a-z]*\.)$"
 )
-_BARE_EPITHET = re.compile(rf"(?!species\b){_EPITHET}(?!\w)")
+_BARE_EPITHET = re.compile(rf"(?!species\b){_EPITHET}(?!\w)|sp\d{{1,4}}$")
+_TYPED_QUALIFIER = re.compile(r" (?:C[Ff]|Aff|Nr)\.? (?=[a-z])")
+_CITED = re.compile(rf"({_GENUS})(?: \([A-Z][a-z]+\))?")
+_TAGGED = re.compile(rf"(?:({_GENUS}) (?=[A-Z]\S*\d)|(?=BOLD:))(.*)")
 # GTDB's `sp` with nine digits is a species, not an interim name. So is a forma specialis, `f. sp.`
 _INTERIM = re.compile(
     rf"(?<! f\.)(?<! f) (?:{_QUALIFIER}(?!{_SMALL}|\d{{9}})|{_INFORMAL})|^(?:cf|aff|nr)\.? |\?"
@@ -80,6 +84,7 @@ def higher_name(text: str) -> str:
 def species_name(text: str, genus: str = "") -> str:
     """A species' name with spaces for underscores and its genus before a bare epithet, or "" for a placeholder."""
     name = _TYPED_SP.sub(r"\1 sp", _spaced(_SUPPORT.sub("", text).replace("_", " ")))
+    name = _TYPED_QUALIFIER.sub(lambda found: found[0].lower(), name)
     if unnamed := _UNNAMED.match(name):
         name = f"{unnamed[1]} sp."
     if _PLACEHOLDER.search(name):
@@ -119,6 +124,23 @@ def whole_species(name: str) -> str:
     """`Aus bus` for `Aus bus cus` and `Aus bus var. cus`. A hybrid, or a lineage such as `Aus bus PS1`, is itself."""
     found = name.count(" ") > 1 and _INFRASPECIFIC.fullmatch(name)
     return found[1] if found and not is_interim(name) else name
+
+
+def cited_word(name: str) -> str:
+    """`Aus` for `Aus Meigen, 1803` and `Aus (Bus)`, and "" for any name that is not one word so cited."""
+    found = _CITED.fullmatch(name) or _CITED.fullmatch(_AUTHORS.sub("", name[:300]))
+    return found[1] if found and found[1] != name else ""
+
+
+def genus_and_tag(name: str, own: str, genera: Container[str]) -> tuple[str, str] | None:
+    """The parts of `Aus Malaise12`, if that is its `own` genus or one of `genera`; or its own genus and a BIN."""
+    if (found := _TAGGED.match(name)) and (genus := found[1] or own) and (genus == own or genus in genera):
+        return genus, found[2]
+    return None
+
+
+def is_hybrid(name: str) -> bool:
+    return bool(re.search(f"{_HYBRID}| x | hybrid\\b", name))
 
 
 def is_lone_word(name: str) -> bool:

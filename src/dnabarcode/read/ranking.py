@@ -56,6 +56,7 @@ class Ranker:
     def __init__(self, lineages: Iterable[str]) -> None:
         plain = [_split(text) for text in lineages if _is_list(text) and not _is_ranked(text)]
         self.scheme = _scheme(plain) if plain else ()
+        self.tops = {names[0] for names in plain}
         self.note = ""
         if self.scheme:
             self.note = f"The lineages do not name their ranks, which were read as {', '.join(self.scheme)}."
@@ -82,9 +83,9 @@ class Ranker:
             }
         if _is_ranked(text):
             return {rank: name for name, rank in pairwise(text.split(";")) if rank in RANKS}
-        if not _is_list(text):
-            return {"species": text} if text else {}
-        names = _split(text)
+        names = _split(text) or [""]
+        if not _is_list(text) and names[0] not in self.tops:
+            return (self.tops and _by_telltales(names)) or ({"species": text} if text else {})
         if not self.scheme:
             return _by_telltales(names) | {"species": next(filter(_is_binomial, reversed(names)), "")}
         subspecies = next(filter(_is_binomial, names[len(self.scheme) :]), "")
@@ -160,7 +161,9 @@ def _by_telltales(names: Iterable[str]) -> Fields:
     """The names whose rank can be told. The lowest wins, as a plant's subclass ends as an animal's family does."""
     ranked: Fields = {}
     for name in names:
-        if (rank := _telltale(name)) and not (rank == "domain" and ranked):  # Bacteria is also a stick insect.
+        rank, animal = _telltale(name), higher_name(ranked.get("kingdom", "")) in ("Metazoa", "Animalia")
+        # Bacteria is also a stick insect, and Pimephales a minnow.
+        if rank and not (rank == "domain" and ranked) and not (animal and name.endswith("ales")):
             ranked[rank] = name
     return ranked
 

@@ -38,6 +38,8 @@ class Reference:
     """By id, the interim name (`Aus sp. 2`) of each specimen that counts at the rank above instead."""
     notes: tuple[str, ...] = ()
     """Anything else that the user should hear about the file."""
+    refiled: tuple[tuple[str, Lineage, Lineage], ...] = ()
+    """For each specimen whose taxon was put under a commoner parent: its id, and its lineage before and after."""
 
     def __len__(self) -> int:
         return len(self.ids)

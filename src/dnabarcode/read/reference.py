@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import ne
 from pathlib import Path
 
 from dnabarcode.errors import BarcodeError, UsageError
@@ -108,11 +109,11 @@ class _Specimens:
             check_decoded(self.source, ";".join(fields.values()))
         markers = [higher_name(fields.get("marker", "")) for fields in labels]
         others, mixed = choose_markers(self.source, Counter(map(markers.__getitem__, self.numbers)), marker)
-        resolved = resolve(
-            [{} if name in others else each for each, name in zip(labels, markers, strict=True)], keep_interim
-        )
+        labels = [{} if name in others else each for each, name in zip(labels, markers, strict=True)]
+        sizes = Counter(self.numbers)
+        resolved = resolve(labels, [sizes[number] for number in range(len(labels))], keep_interim)
         named = [any(lineage) for lineage in resolved.lineages]
-        for number, count in Counter(self.numbers).items():
+        for number, count in sizes.items():
             if not named[number]:
                 self.set_aside["another marker" if markers[number] in others else "no usable name"] += count
         kept = [index for index, number in enumerate(self.numbers) if named[number]]
@@ -122,6 +123,7 @@ class _Specimens:
             raise BarcodeError(f"{self.source} has no usable record ({reasons})")
         ids, numbers = [self.ids[index] for index in kept], [self.numbers[index] for index in kept]
         interim = [(id, name) for id, number in zip(ids, numbers, strict=True) if (name := resolved.interim[number])]
+        moves = {n: pair for n, pair in enumerate(zip(resolved.written, resolved.lineages, strict=True)) if ne(*pair)}
         return Reference(
             self.source,
             resolved.ranks,
@@ -132,6 +134,7 @@ class _Specimens:
             set_aside=set_aside,
             interim=dict(sorted(interim)),
             notes=tuple(filter(None, [mixed, *self._doubts(), *resolved.notes, *_notes(ids, interim)])),
+            refiled=tuple(sorted((id, *moves[n]) for id, n in zip(ids, numbers, strict=True) if n in moves)),
         )
 
     def _doubts(self) -> list[str]:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
 
 from dnabarcode.errors import BarcodeError
@@ -111,7 +111,8 @@ def _columns(headings: list[str], rows: list[list[str]]) -> dict[str, int]:
     if columns and 0 not in columns.values():
         id = columns.setdefault("id", 0)
         # A sample is a specimen in some tables, and in others the place that many reads came from.
-        if headings[id] == "sample" and "sequence" in columns and _repeats(rows, id) and not _repeats(rows, 0):
+        is_sample = headings[id] in ("sample", "sampleid") and "sequence" in columns
+        if is_sample and _repeats(rows, id) and not _repeats(rows, 0):
             columns["id"] = 0
     return columns
 
@@ -149,12 +150,11 @@ def _rows(source: Source, layout: Layout) -> Iterator[tuple[int, Fields]]:
         cells = line.split(layout.delimiter)
         # BOLD leaves quotation marks unescaped; a row of the right width is taken at its word.
         if '"' in line and not (layout.is_bold and len(cells) == layout.width and line[0] != '"'):
-            reader = csv.reader(chain([line], lines), delimiter=layout.delimiter, strict=True, skipinitialspace=True)
             try:
-                cells = next(reader)
+                cells, taken = _quoted_row(chain([line], lines), layout)
             except csv.Error as error:
                 raise BarcodeError(f"{source.label}, line {number}: a quoted field is broken ({error})") from error
-            number += reader.line_num - 1
+            number += taken - 1
         if "".join(cells[layout.width :]).strip():
             raise BarcodeError(
                 f"{source.label}, line {number}: {len(cells)} fields under {layout.width} headings."
@@ -164,6 +164,16 @@ def _rows(source: Source, layout: Layout) -> Iterator[tuple[int, Fields]]:
         fields = {field: cells[column].strip() for field, column in layout.columns.items()}
         if any(fields.values()) and not _is_remark(fields):
             yield number, fields
+
+
+def _quoted_row(lines: Iterator[str], layout: Layout) -> tuple[list[str], int]:
+    """The cells of the next row, and the lines that it takes. Two stray marks must not swallow the rows between."""
+    lines, again = tee(lines)
+    reader = csv.reader(lines, delimiter=layout.delimiter, strict=True, skipinitialspace=True)
+    cells, taken = next(reader), reader.line_num
+    if taken > 1 and all(line.count(layout.delimiter) + 1 == layout.width > 1 for line in islice(again, taken)):
+        raise csv.Error(f"it runs over {taken} whole rows")
+    return cells, taken
 
 
 def _is_remark(fields: Fields) -> bool:
