@@ -39,6 +39,38 @@ def test_two_wrong_labels_do_not_vouch_for_each_other(audited):
     assert column(audited(CLEAN + crowd + pair)["mislabel"], "id") == ["one", "two"]
 
 
+def test_a_wrong_record_that_is_there_twice_is_found_far_from_home(audited):
+    pair = [(id, LINEAGES["Simulops alba"], BARCODES["Fictella alba"]) for id in ("one", "two")]
+    found = audited(CLEAN + pair)["mislabel"]
+    assert column(found, "id", "other_taxon") == [("one", "Fictella alba"), ("two", "Fictella alba")]
+
+
+def test_a_wrong_label_is_found_on_a_mini_barcode(audited):
+    found = audited([*CLEAN, ("wrong", LINEAGES["Simulops alba"], BARCODES["Fictella alba"][:170])])
+    assert column(found["mislabel"], "id", "other_taxon") == [("wrong", "Fictella alba")]
+
+
+@pytest.mark.parametrize("name", ["Fictella alba minor", "Fictella alba x Fictella nigra"])
+def test_a_subspecies_or_hybrid_with_its_parents_barcode_is_no_mislabel(audited, name):
+    lineage, own = (*LINEAGES["Fictella alba"][:3], name), changed("Fictella alba", 0.05)
+    added = [("a", lineage, own), ("b", lineage, own), ("c", lineage, BARCODES["Fictella alba"])]
+    assert "mislabel" not in audited(CLEAN + added)
+
+
+def test_a_species_whose_sequences_cannot_be_compared_has_no_measured_gap(audited):
+    lineage, whole = (*LINEAGES["Fictella alba"][:3], "Fictella sola"), changed("Fictella alba", 0.05)
+    found = audited([*CLEAN, ("head", lineage, whole[:210]), ("tail", lineage, whole[190:])])
+    assert column(found["gap_unknown"], "taxon") == ["Fictella sola"]
+
+
+def test_subspecies_that_are_named_as_their_species_count_as_right(audited):
+    split = [
+        (id, (*lineage[:3], f"{lineage[3]} {('major', 'minor')[i % 2]}"), BARCODES[lineage[3]])
+        for i, (id, lineage, _) in enumerate(CLEAN)
+    ]
+    assert audited(split)["accuracy"][-1]["evidence"].startswith("100.00% right")
+
+
 def test_a_species_that_the_library_lacks_is_found_under_a_wrong_label(audited):
     absent = [each for each in CLEAN if each[1][-1] != "Fictella alba"]
     [row] = audited([*absent, ("wrong", LINEAGES["Simulops alba"], BARCODES["Fictella alba"])])["mislabel"]

@@ -1,5 +1,6 @@
 """Distances between chosen haplotypes of a library, measured as placement measures them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,11 +16,15 @@ from dnabarcode.place.search import is_homologous
 
 LEAST_OVERLAP = 0.5
 """Two sequences are compared only if they overlap by this share of the usual length: any two agree on a scrap."""
+LEAST_TO_JUDGE = 150
+"""So many sites tell most species apart, which is enough to doubt a label, if not to measure a gap."""
 
 
 @dataclass(frozen=True)
 class Ruler:
     library: Library
+    enough: float = math.inf
+    """An overlap that will do, however long the marker is."""
 
     @cached_property
     def lengths(self) -> Array:
@@ -27,7 +32,11 @@ class Ruler:
 
     @cached_property
     def least_span(self) -> float:
-        return LEAST_OVERLAP * float(np.median(self.lengths))
+        return min(LEAST_OVERLAP * self.library.usual_length, self.enough)
+
+    @cached_property
+    def lenient(self) -> Ruler:
+        return Ruler(self.library, LEAST_TO_JUDGE)
 
     @cached_property
     def _starts(self) -> Array:

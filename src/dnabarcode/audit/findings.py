@@ -7,6 +7,7 @@ Kind = Literal[
     "shared_barcode",
     "no_gap",
     "barcode_gap",
+    "gap_unknown",
     "single_sequence",
     "interim_name",
     "conflicting_lineage",

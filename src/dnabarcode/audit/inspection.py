@@ -130,7 +130,8 @@ class _Clerk:
     def gap(self, label: int, widest: Pair | None, nearest: Pair | None) -> Finding:
         library = self.library
         closed = nearest and nearest.distance <= (widest.distance if widest else 0) + 1e-6
-        kind: Kind = "single_sequence" if library.sizes[label] == 1 else "no_gap" if closed else "barcode_gap"
+        measured: Kind = "no_gap" if closed else "barcode_gap" if widest else "gap_unknown"
+        kind = "single_sequence" if library.sizes[label] == 1 else measured
         found = self._about(kind, nearest.one if nearest else int(np.searchsorted(library.haplotype_labels, label)))
         notes = []
         if widest:
@@ -138,7 +139,7 @@ class _Clerk:
             if widest.distance:
                 notes.append(f"widest between {library.id_of(widest.one)} and {library.id_of(widest.other)}")
         elif library.sizes[label] > 1:
-            notes.append("its sequences overlap too little to compare")
+            notes.append("its sequences overlap too little, or are too unlike, to compare")
         if nearest:
             other = self._about(kind, nearest.other)
             found = found._replace(other_taxon=other.taxon, other_id=other.id, other_distance=100 * nearest.distance)

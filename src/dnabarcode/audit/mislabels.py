@@ -11,6 +11,7 @@ from dnabarcode.arrays import Array
 from dnabarcode.audit.distances import Ruler
 from dnabarcode.audit.survey import Survey
 from dnabarcode.place.reads import FAR
+from dnabarcode.read.names import is_hybrid, whole_species
 from dnabarcode.read.ranks import RANKS
 from dnabarcode.run.run import Run
 
@@ -20,8 +21,12 @@ MARGIN = 0.01
 """Specimens are close by if no farther than twice the nearest rival, and this: more than a sequencing error or two."""
 OUTNUMBERED = 10
 """A name is doubted where it is this many times rarer than another. A commoner one is a shared barcode."""
+FEW = 3
+"""Up to this many do not vouch for one another far from home, if their species has this many times more there."""
 ESTRANGED = 0.08
 """A barcode this far from all the rest of its species is hardly of that species."""
+WHOLE = 0.75
+"""A sequence with this share of the usual length overlaps any other of its marker."""
 SAMPLE = 128
 """The most haplotypes of a species that one suspect is compared with."""
 FAMILY_OR_ABOVE = RANKS[: RANKS.index("family") + 1]
@@ -55,7 +60,7 @@ class _Spread(NamedTuple):
 
 
 def find_mislabels(ruler: Ruler, survey: Survey, run: Run) -> list[Suspect]:
-    inquiry = _Inquiry(ruler, survey)
+    inquiry = _Inquiry(ruler.lenient, survey)
     doubted = np.flatnonzero(inquiry.among_others | inquiry.estranged).tolist()
     verdicts = run.local.map(_Inquiry.judge, inquiry, doubted)
     suspects = list(filter(None, run.monitor.track("Checking doubtful labels", verdicts, len(doubted))))
@@ -74,16 +79,8 @@ class _Inquiry:
     survey: Survey
 
     @cached_property
-    def witness(self) -> Array:
-        return np.take_along_axis(self.survey.others, self.survey.rival[:, None], 1)[:, 0]
-
-    @cached_property
-    def distance(self) -> Array:
-        return np.take_along_axis(self.survey.distances, self.survey.rival[:, None], 1)[:, 0]
-
-    @cached_property
     def reach(self) -> Array:
-        return np.asarray(2 * self.distance + MARGIN)
+        return np.asarray(2 * self.survey.distance + MARGIN)
 
     @cached_property
     def company(self) -> Array:
@@ -94,8 +91,16 @@ class _Inquiry:
     def among_others(self) -> Array:
         """Whether each haplotype is near enough to a large enough species to be one of it."""
         library = self.ruler.library
-        rivals = library.sizes[library.haplotype_labels[self.witness]]
-        return np.asarray((self.distance <= CONSPECIFIC) & (rivals >= OUTNUMBERED * self.company))
+        rivals = library.sizes[library.haplotype_labels[self.survey.witness]]
+        least = np.where(self.few_abroad, 1, OUTNUMBERED) * self.company
+        return np.asarray((self.survey.distance <= CONSPECIFIC) & (rivals >= least))
+
+    @cached_property
+    def few_abroad(self) -> Array:
+        """Whether each lies in another genus with little company. One wrong record is often there twice."""
+        library = self.ruler.library
+        genera = library.taxonomy.genera[library.haplotype_labels]
+        return np.asarray((genera != genera[self.survey.witness]) & (self.company < FEW))
 
     @cached_property
     def estranged(self) -> Array:
@@ -105,15 +110,15 @@ class _Inquiry:
         best = np.zeros(len(library.sizes), survey.kinship.dtype)
         np.maximum.at(best, labels, survey.kinship)
         astray = survey.kinship < np.minimum(best[labels], len(library.taxonomy.ranks) - 1)
-        near_own = survey.own[:, 0] < np.maximum(ESTRANGED, self.distance)
-        return np.asarray(astray & ~near_own & np.isfinite(self.distance) & (labels < library.taxonomy.species))
+        near_own = survey.own[:, 0] < np.maximum(ESTRANGED, self.survey.distance)
+        return np.asarray(astray & ~near_own & np.isfinite(self.survey.distance) & (labels < library.taxonomy.species))
 
     def judge(self, haplotype: int) -> Suspect | None:
         library = self.ruler.library
         taxonomy = library.taxonomy
-        label, rival = library.haplotype_labels[[haplotype, self.witness[haplotype]]].tolist()
-        if taxonomy.name(label) == taxonomy.name(rival):
-            return None  # One name under two lineages is a finding of its own.
+        label, rival = library.haplotype_labels[[haplotype, self.survey.witness[haplotype]]].tolist()
+        if whole_species(taxonomy.name(label)) == whole_species(taxonomy.name(rival)):
+            return None  # Subspecies share barcodes, and one name under two lineages is a finding of its own.
         own = self._spread(haplotype, label)
         far = own.distances[own.distances > self.reach[haplotype]]
         if self.among_others[haplotype] and (reason := self._intrusion(haplotype, label, rival, own)):
@@ -123,7 +128,7 @@ class _Inquiry:
             reason = "far from the rest of its species, and its nearest neighbours are not its relatives"
         else:
             return None
-        witness, distance = int(self.witness[haplotype]), float(self.distance[haplotype])
+        witness, distance = int(self.survey.witness[haplotype]), float(self.survey.distance[haplotype])
         own_distance = float(far.min()) if (far < FAR).any() else None
         return Suspect(haplotype, likelier, witness, distance, own_distance, reason)
 
@@ -131,21 +136,28 @@ class _Inquiry:
         """Why the haplotype belongs to the rival species, if it does."""
         theirs, reach = self._spread(haplotype, rival), self.reach[haplotype]
         witnesses, company = max(theirs.within(reach), 1), max(own.within(reach), self.company[haplotype])
-        if witnesses < OUTNUMBERED * company or not len(theirs.distances):
+        if not len(theirs.distances) or any(
+            is_hybrid(self.ruler.library.taxonomy.name(each)) for each in (label, rival)
+        ):
+            return ""  # A hybrid has its mother's barcode.
+        strayed = self.few_abroad[haplotype] and own.specimens[own.distances >= ESTRANGED].sum() >= FEW * (company + 1)
+        if witnesses < (1 if strayed else OUTNUMBERED) * company:
             return ""
+        if witnesses == 1 and own.within(CONSPECIFIC) > company:
+            return ""  # Between two species so alike, one record settles nothing.
         beside = f"lies with {witnesses:,.0f} of the other species and {company:,.0f} of its own"
         home = (own.distances > reach) & self._more_credible(own.haplotypes, haplotype)
         if (elsewhere := own.specimens[home].sum()) > company and own.median > theirs.median:
             return f"{beside}, which has {elsewhere:,.0f} elsewhere"
         # With nothing to show where its species lies, it may just share a barcode; but families do not.
-        if witnesses > 1 and self.distance[haplotype] <= MARGIN and (rank := self._gulf(label, rival)):
+        if witnesses > 1 and self.survey.distance[haplotype] <= MARGIN and (rank := self._gulf(label, rival)):
             return f"{beside}, although they differ in {rank}"
         return ""
 
     def _more_credible(self, others: Array, haplotype: int) -> Array:
         """Whether each of some haplotypes of its species has the better claim to the name."""
         kinship = np.minimum(self.survey.kinship[[haplotype, *others]], len(self.ruler.library.taxonomy.ranks) - 1)
-        settled = (self.company[others] > 0) | ~(self.distance[others] <= self.distance[haplotype])
+        settled = (self.company[others] > 0) | ~(self.survey.distance[others] <= self.survey.distance[haplotype])
         return np.asarray((kinship[1:] > kinship[0]) | ((kinship[1:] == kinship[0]) & settled))
 
     def _gulf(self, label: int, rival: int) -> str:
@@ -167,7 +179,7 @@ class _Inquiry:
         distances = self.ruler.between(haplotype, members)
         if self.survey.kinship[haplotype] < len(library.taxonomy.ranks) - 1:
             # Among strangers, a failure to align with a whole barcode tells of distance, not of another stretch.
-            distances[np.isnan(distances) & (self.ruler.lengths[members] >= 1.5 * self.ruler.least_span)] = FAR
+            distances[np.isnan(distances) & (self.ruler.lengths[members] >= WHOLE * library.usual_length)] = FAR
         known = np.isfinite(distances) & (specimens > 0)
         return _Spread(members[known], distances[known], specimens[known])
 

@@ -7,14 +7,17 @@ import numpy as np
 
 from dnabarcode.arrays import Array, batched_rows
 from dnabarcode.audit.distances import Ruler
+from dnabarcode.decide.call import Call
 from dnabarcode.decide.decision import decide
 from dnabarcode.place.library import BATCH, Library, Placement
 from dnabarcode.place.reads import Hits
+from dnabarcode.read.names import whole_species
 from dnabarcode.run.monitor import Monitor
 from dnabarcode.run.run import Run
 from dnabarcode.score.panel import Panel
 from dnabarcode.sequences import Sequences
 from dnabarcode.settings import Policy
+from dnabarcode.taxonomy import Taxonomy
 from dnabarcode.trained import Trained
 
 KIN = 3
@@ -35,8 +38,10 @@ class Survey:
     """`[haplotype, slot]`: the nearest haplotype of each of the nearest other species, or -1."""
     distances: Array
     """`[haplotype, slot]`: the distances of those."""
-    rival: Array
-    """The slot of the species that it would be taken for, were its own absent."""
+    witness: Array
+    """The nearest haplotype of the species that it would be taken for, were its own absent."""
+    distance: Array
+    """To the witness, even if they overlap too little for `distances`."""
     kinship: Array
     """The most ranks that it shares with any of the nearest labels, its own included."""
     alone: Array
@@ -69,20 +74,22 @@ class _Surveyor:
         foreign = hits.label != labels[:, None]
 
         left_out = _placement(library, sequences, hits.without(haplotypes, labels))
-        calls = decide(library, self.trained.novelty, left_out, self.panel.score(left_out), Policy(), pool=False)
+        calls = decide(library, self.trained.novelty, left_out, self.panel.score(left_out), Policy())
         taxa = taxonomy.taxa[labels][:, None]
         shared = ((taxonomy.taxa[left_out.hits.label[:, :KIN]] == taxa) & (taxa >= 0)).sum(axis=2)
 
         others = hits.only(foreign & (hits.label < taxonomy.species))
         rival = self.panel.score(_placement(library, sequences, others)).species[:, :1]
         own = hits.only(~foreign).without(haplotypes, labels)
+        witness = np.arange(len(rival)), (others.label == rival).argmax(axis=1), 0
         return Survey(
-            guess=np.array([taxonomy.label_of.get(call.lineage, -1) for call in calls]),
+            guess=np.array([_label(taxonomy, *pair) for pair in zip(calls, labels.tolist(), strict=True)]),
             depth=np.array([call.depth for call in calls]),
             own=self._nearest_specimens(own),
             others=others.haplotype[:, :, 0].copy(),
             distances=self.ruler.of_hits(others)[:, :, 0].astype(np.float32),
-            rival=(others.label == rival).argmax(axis=1),
+            witness=others.haplotype[witness],
+            distance=self.ruler.lenient.of_hits(others)[witness].astype(np.float32),
             kinship=shared.max(axis=1),
             alone=~(foreign & (hits.label >= 0)).any(axis=1),
         )
@@ -90,6 +97,13 @@ class _Surveyor:
     def _nearest_specimens(self, hits: Hits) -> Array:
         enough = hits.copies[:, 0].sum(axis=1, keepdims=True) > np.arange(3)
         return np.where(enough, hits.nearest_specimens()[:, 0], np.nan).astype(np.float32)
+
+
+def _label(taxonomy: Taxonomy, call: Call, own: int) -> int:
+    """That of a call's lineage, or -1. A subspecies that is given the name of its species is named rightly."""
+    if call.status == "assigned" and call.taxon == whole_species(taxonomy.lineages[own][-1]) != taxonomy.name(own):
+        return own
+    return taxonomy.label_of.get(call.lineage, taxonomy.label_of.get((*call.lineage[:-1], call.best_species), -1))
 
 
 def _placement(library: Library, sequences: Sequences, hits: Hits) -> Placement:

@@ -28,10 +28,8 @@ CANDIDATE = 0.2
 STATUSES: tuple[Status, ...] = ("assigned", "ambiguous", "novel", "uncertain")
 
 
-def decide(
-    library: Library, novelty: Novelty, placement: Placement, scores: Scores, policy: Policy, *, pool: bool = True
-) -> list[Call]:
-    """With `pool`, labels of one species that reach the cut-off only together get the name of that species."""
+def decide(library: Library, novelty: Novelty, placement: Placement, scores: Scores, policy: Policy) -> list[Call]:
+    """Labels of one species that reach the cut-off only together get the name of that species."""
     taxonomy, hits = library.taxonomy, placement.hits
     scores, tied = _share_ties(taxonomy, hits, scores)
     on_tails = novelty.on_tails(library, placement)
@@ -39,7 +37,7 @@ def decide(
     chances = Scores(scores.species, scores.probability * known[:, None])
     best, chance = chances.species[:, 0], chances.probability[:, 0]
     whole = _chance_of_whole_species(taxonomy, chances, hits, tied)
-    pooled = pool & (chance < policy.min_confidence) & (whole >= policy.min_confidence)
+    pooled = (chance < policy.min_confidence) & (whole >= policy.min_confidence)
     relatives = novelty.relatives(library, placement, on_tails)
     label, confidences, depth = _likeliest_lineage(taxonomy, chances, whole * pooled, *relatives, policy)
 

@@ -69,7 +69,7 @@ def _accuracy(audit: Audit) -> Section:
 
 
 def _gaps(audit: Audit) -> Section:
-    species = audit.of("no_gap", "barcode_gap")
+    species = audit.of("no_gap", "barcode_gap", "gap_unknown")
     measured = [each for each in species if each.own_distance is not None and each.other_distance is not None]
 
     def draw(axes: Axes) -> None:
@@ -155,7 +155,7 @@ def _lists(audit: Audit) -> list[Section]:
         ),
         _listed(
             "Conflicting lineages",
-            "A name under two parents counts as two taxa, which compete for the same reads.",
+            "A name under two parents is put under the commoner if both have a member in common, and is else two taxa.",
             audit.of("conflicting_lineage"),
             taxon=Column("Name"),
             specimens=_SPECIMENS,
