@@ -117,12 +117,15 @@ class _Inquiry:
         library = self.ruler.library
         taxonomy = library.taxonomy
         label, rival = library.haplotype_labels[[haplotype, self.survey.witness[haplotype]]].tolist()
-        if whole_species(taxonomy.name(label)) == whole_species(taxonomy.name(rival)):
+        name, other = taxonomy.name(label), taxonomy.name(rival)
+        if whole_species(name) == whole_species(other):
             return None  # Subspecies share barcodes, and one name under two lineages is a finding of its own.
         own = self._spread(haplotype, label)
         far = own.distances[own.distances > self.reach[haplotype]]
-        if self.among_others[haplotype] and (reason := self._intrusion(haplotype, label, rival, own)):
-            likelier = taxonomy.name(rival)
+        # A hybrid has its mother's barcode.
+        among = self.among_others[haplotype] and not is_hybrid(name) and not is_hybrid(other)
+        if among and (reason := self._intrusion(haplotype, label, rival, own)):
+            likelier = other
         elif self.estranged[haplotype] and len(own.distances) and own.distances.min() >= ESTRANGED:
             likelier, far = self._likelier_taxon(haplotype, label), own.distances
             reason = "far from the rest of its species, and its nearest neighbours are not its relatives"
@@ -136,12 +139,8 @@ class _Inquiry:
         """Why the haplotype belongs to the rival species, if it does."""
         theirs, reach = self._spread(haplotype, rival), self.reach[haplotype]
         witnesses, company = max(theirs.within(reach), 1), max(own.within(reach), self.company[haplotype])
-        if not len(theirs.distances) or any(
-            is_hybrid(self.ruler.library.taxonomy.name(each)) for each in (label, rival)
-        ):
-            return ""  # A hybrid has its mother's barcode.
         strayed = self.few_abroad[haplotype] and own.specimens[own.distances >= ESTRANGED].sum() >= FEW * (company + 1)
-        if witnesses < (1 if strayed else OUTNUMBERED) * company:
+        if witnesses < (1 if strayed else OUTNUMBERED) * company or not len(theirs.distances):
             return ""
         if witnesses == 1 and own.within(CONSPECIFIC) > company:
             return ""  # Between two species so alike, one record settles nothing.

@@ -124,14 +124,22 @@ def _find_genera(taxa: list[Fields]) -> None:
         return
     genera = {word for word, names in zip(first_words, taxa, strict=True) if word and not is_interim(names["species"])}
     for word, names in zip(first_words, taxa, strict=True):
-        species = "" if word else names.get("species", "")
-        if lone := species and (cited_word(species) or ("genus" not in names and is_lone_word(species) and species)):
-            del names["species"]
-            word = lone
-        elif species and genera and (tagged := genus_and_tag(species, names.get("genus", ""), genera)):
-            word, names["species"] = tagged[0], " sp. ".join(tagged)
+        if not word and "species" in names:
+            word = _demote(names, genera)
         if word and (word in genera or not (seems_above_genus(word) or word in names.values())):
             names.setdefault("genus", word)
+
+
+def _demote(names: Fields, genera: set[str]) -> str:
+    """If a species' name has only a genus in it, drop it or make it interim, and return that genus."""
+    species = names["species"]
+    if "genus" not in names and is_lone_word(species):
+        return names.pop("species")
+    if word := cited_word(species):
+        del names["species"]
+    elif genera and (tagged := genus_and_tag(species, names.get("genus", ""), genera)):
+        word, names["species"] = tagged[0], " sp. ".join(tagged)
+    return word
 
 
 def _homonyms(lineages: Iterable[Lineage]) -> str:
