@@ -74,8 +74,8 @@ def test_indels_at_poor_qualities_are_not_novelty(barcode, example, example_db, 
 
 @pytest.mark.parametrize(
     ("quality", "changes", "status"),
-    [("I", 8, "novel"), ("5", 8, "assigned"), ("5", 30, "novel"), ("-", 30, "assigned")],
-    ids=["2% at Q40", "2% at Q20", "7% at Q20", "7% at Q12"],
+    [("I", 8, "novel"), ("5", 8, "assigned"), ("5", 30, "novel"), ("-", 30, "assigned"), ('"', 30, "novel")],
+    ids=["2% at Q40", "2% at Q20", "7% at Q20", "7% at Q12", "7% at a dummy Q1"],
 )
 def test_as_many_errors_are_forgiven_as_the_qualities_foretell(barcode, example, tmp_path, quality, changes, status):
     """In this library, the species are 2% apart."""

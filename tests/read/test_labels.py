@@ -113,16 +113,19 @@ def test_sources_that_differ_on_higher_names_make_one_tree(labelled):
     assert labelled(*headers[::-1]).lineages == reference.lineages[::-1]
 
 
-def test_a_genus_or_species_under_two_parents_goes_where_its_specimens_are(labelled):
+def test_a_genus_under_two_parents_goes_where_its_specimens_are(labelled):
     lineages = ["f:Aidae,g:Aus,s:bus"] * 3 + ["f:Cidae,g:Aus,s:bus", "f:Cidae,g:Aus,s:cus", "f:Cidae,g:Cus,s:dus"]
     lineages += ["f:Cidae,g:Eus,s:Cus_dus"] * 2
     reference = labelled(*(f"X{number};tax={lineage}" for number, lineage in enumerate(lineages)))
-    assert [lineage[:2] for lineage in reference.lineages] == [("Aidae", "Aus")] * 5 + [("Cidae", "Cus")] * 3
-    assert [id for id, _, _ in reference.refiled] == ["X3", "X4", "X6", "X7"]
+    assert [lineage[:2] for lineage in reference.lineages] == [("Aidae", "Aus")] * 5 + [("Cidae", "Cus")] + [
+        ("Cidae", "Eus")
+    ] * 2
+    assert [id for id, _, _ in reference.refiled] == ["X3", "X4"]
 
 
-def test_a_plant_and_an_animal_may_have_one_binomial(labelled):
-    reference = labelled("X1;tax=k:Animalia,g:Agathis,s:montana", "X2;tax=k:Plantae,g:Agathis,s:montana")
+@pytest.mark.parametrize("above", [("k:Animalia", "k:Plantae"), ("f:Braconidae", "f:Araucariaceae")])
+def test_a_plant_and_an_animal_may_have_one_binomial(labelled, above):
+    reference = labelled(*(f"X1;tax={each},g:Agathis,s:montana" for each in above))
     assert len(set(reference.lineages)) == 2
 
 
@@ -138,6 +141,11 @@ def test_a_genus_with_its_author_or_a_tag_is_no_species(labelled, header, name):
 def test_a_bare_tag_is_a_species_only_where_none_is_described(labelled, tag):
     assert labelled("X1|Aus bus", f"X2;tax=g:Aus,s:{tag};").lineages[1] == ("Aus", "")
     assert labelled(f"X2;tax=g:Aus,s:{tag};").lineages[0][1].endswith(tag)
+
+
+def test_labels_that_only_look_like_a_tagged_genus_stay_species_beside_a_binomial(labelled):
+    headers = ["X1|Aus bus", "X2;tax=g:Cus,s:Cus M1", "X3;tax=g:Cus,s:sp1", "X4|Cod (Atlantic)"]
+    assert [lineage[-1] for lineage in labelled(*headers).lineages] == ["Aus bus", "Cus M1", "sp1", "Cod (Atlantic)"]
 
 
 def test_one_genus_name_in_two_kingdoms_is_two_taxa(labelled):

@@ -60,7 +60,7 @@ class _Spread(NamedTuple):
 
 
 def find_mislabels(ruler: Ruler, survey: Survey, run: Run) -> list[Suspect]:
-    inquiry = _Inquiry(ruler.lenient, survey)
+    inquiry = _Inquiry(ruler, survey)
     doubted = np.flatnonzero(inquiry.among_others | inquiry.estranged).tolist()
     verdicts = run.local.map(_Inquiry.judge, inquiry, doubted)
     suspects = list(filter(None, run.monitor.track("Checking doubtful labels", verdicts, len(doubted))))
@@ -111,7 +111,9 @@ class _Inquiry:
         np.maximum.at(best, labels, survey.kinship)
         astray = survey.kinship < np.minimum(best[labels], len(library.taxonomy.ranks) - 1)
         near_own = survey.own[:, 0] < np.maximum(ESTRANGED, self.survey.distance)
-        return np.asarray(astray & ~near_own & np.isfinite(self.survey.distance) & (labels < library.taxonomy.species))
+        # A short overlap can show that two sequences are alike, but says little of how far apart they are.
+        measured = ((survey.others == survey.witness[:, None]) & np.isfinite(survey.distances)).any(axis=1)
+        return np.asarray(astray & ~near_own & measured & (labels < library.taxonomy.species))
 
     def judge(self, haplotype: int) -> Suspect | None:
         library = self.ruler.library
@@ -120,24 +122,26 @@ class _Inquiry:
         name, other = taxonomy.name(label), taxonomy.name(rival)
         if whole_species(name) == whole_species(other):
             return None  # Subspecies share barcodes, and one name under two lineages is a finding of its own.
-        own = self._spread(haplotype, label)
-        far = own.distances[own.distances > self.reach[haplotype]]
         # A hybrid has its mother's barcode.
-        among = self.among_others[haplotype] and not is_hybrid(name) and not is_hybrid(other)
-        if among and (reason := self._intrusion(haplotype, label, rival, own)):
-            likelier = other
-        elif self.estranged[haplotype] and len(own.distances) and own.distances.min() >= ESTRANGED:
-            likelier, far = self._likelier_taxon(haplotype, label), own.distances
-            reason = "far from the rest of its species, and its nearest neighbours are not its relatives"
-        else:
-            return None
+        inherited = is_hybrid(name) or (is_hybrid(other) and name.split()[-1] in other.split())
+        if self.among_others[haplotype] and not inherited:
+            own = self._spread(haplotype, label, self.ruler.lenient)
+            if reason := self._intrusion(haplotype, label, rival, own):
+                return self._suspect(haplotype, other, own.distances[own.distances > self.reach[haplotype]], reason)
+        if self.estranged[haplotype]:
+            far = self._spread(haplotype, label, self.ruler).distances
+            if len(far) and far.min() >= ESTRANGED:
+                reason = "far from the rest of its species, and its nearest neighbours are not its relatives"
+                return self._suspect(haplotype, self._likelier_taxon(haplotype, label), far, reason)
+        return None
+
+    def _suspect(self, haplotype: int, likelier: str, far: Array, reason: str) -> Suspect:
         witness, distance = int(self.survey.witness[haplotype]), float(self.survey.distance[haplotype])
-        own_distance = float(far.min()) if (far < FAR).any() else None
-        return Suspect(haplotype, likelier, witness, distance, own_distance, reason)
+        return Suspect(haplotype, likelier, witness, distance, float(far.min()) if (far < FAR).any() else None, reason)
 
     def _intrusion(self, haplotype: int, label: int, rival: int, own: _Spread) -> str:
         """Why the haplotype belongs to the rival species, if it does."""
-        theirs, reach = self._spread(haplotype, rival), self.reach[haplotype]
+        theirs, reach = self._spread(haplotype, rival, self.ruler.lenient), self.reach[haplotype]
         witnesses, company = max(theirs.within(reach), 1), max(own.within(reach), self.company[haplotype])
         strayed = self.few_abroad[haplotype] and own.specimens[own.distances >= ESTRANGED].sum() >= FEW * (company + 1)
         if witnesses < (1 if strayed else OUTNUMBERED) * company or not len(theirs.distances):
@@ -168,14 +172,14 @@ class _Inquiry:
         ranks = (rank for rank in taxonomy.ranks if rank in FAMILY_OR_ABOVE)
         return next((rank for rank in ranks if "" != ours[rank] != theirs[rank] != ""), "")
 
-    def _spread(self, haplotype: int, label: int) -> _Spread:
+    def _spread(self, haplotype: int, label: int, ruler: Ruler) -> _Spread:
         library = self.ruler.library
         # References named only to a higher rank are no species, and need not lie together.
         members = self.ruler.members(label) if label < library.taxonomy.species else np.array([haplotype])
         copies = library.copies[members] - (members == haplotype)
         step = math.ceil(len(members) / SAMPLE)
         members, specimens = members[::step], copies[::step] * copies.sum() / max(copies[::step].sum(), 1)
-        distances = self.ruler.between(haplotype, members)
+        distances = ruler.between(haplotype, members)
         if self.survey.kinship[haplotype] < len(library.taxonomy.ranks) - 1:
             # Among strangers, a failure to align with a whole barcode tells of distance, not of another stretch.
             distances[np.isnan(distances) & (self.ruler.lengths[members] >= WHOLE * library.usual_length)] = FAR

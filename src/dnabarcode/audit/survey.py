@@ -107,4 +107,6 @@ def _label(taxonomy: Taxonomy, call: Call, own: int) -> int:
 
 
 def _placement(library: Library, sequences: Sequences, hits: Hits) -> Placement:
-    return Placement(library.placed(sequences, hits), np.zeros(len(sequences), np.bool_), sequences)
+    return Placement(
+        library.placed(sequences, hits), np.zeros(len(sequences), np.bool_), sequences, np.zeros(len(sequences))
+    )

@@ -33,7 +33,12 @@ def decide(library: Library, novelty: Novelty, placement: Placement, scores: Sco
     taxonomy, hits = library.taxonomy, placement.hits
     scores, tied = _share_ties(taxonomy, hits, scores)
     on_tails = novelty.on_tails(library, placement)
-    known = novelty.known(library, denoised(hits, placement.noise), on_tails, policy.novel_prior)
+    known = novelty.known(library, hits, on_tails, policy.novel_prior)
+    if len(noisy := np.flatnonzero(placement.noise * hits.differences[:, 0, 0])):
+        versions = denoised(hits.take(noisy), placement.noise[noisy])
+        known[noisy] = np.mean(
+            [novelty.known(library, each, on_tails[noisy], policy.novel_prior) for each in versions], 0
+        )
     chances = Scores(scores.species, scores.probability * known[:, None])
     best, chance = chances.species[:, 0], chances.probability[:, 0]
     whole = _chance_of_whole_species(taxonomy, chances, hits, tied)

@@ -42,7 +42,7 @@ class Placement:
     reverse: Array
     sure: Sequences
     """The reads, with their doubtful bases as missing data."""
-    noise: Array | float = 0
+    noise: Array
     """For each read, the share of errors to expect in its other bases."""
 
     @property
@@ -199,7 +199,9 @@ class Library:
         sure = Sequences(np.where(unsure, MISSING, reads.bases), reads.offsets)
         if unsure.any():
             hits = _with_aligned_support(hits, reads.count(unsure) > 0)
-        return Placement(self.placed(reads, hits, unsure), reverse ^ swapped, sure, np.array(noise or 0))
+        return Placement(
+            self.placed(reads, hits, unsure), reverse ^ swapped, sure, np.array(noise or [0.0] * len(reads))
+        )
 
     def _search_inserts(self, reads: Sequences, unsure: Array) -> tuple[Sequences, Array, Array, Hits]:
         """The reads and flags without foreign ends, and then what `search` gives. Only hits show some such ends."""

@@ -135,9 +135,9 @@ def _demote(names: Fields, genera: set[str]) -> str:
     species = names["species"]
     if "genus" not in names and is_lone_word(species):
         return names.pop("species")
-    if word := cited_word(species):
+    if word := cited_word(species, genera):
         del names["species"]
-    elif genera and (tagged := genus_and_tag(species, names.get("genus", ""), genera)):
+    elif tagged := genus_and_tag(species, names.get("genus", ""), genera):
         word, names["species"] = tagged[0], " sp. ".join(tagged)
     return word
 

@@ -48,10 +48,10 @@ _TYPED_SP = re.compile(r"^(\S++) (?:S[Pp]|[Ss]pec)(?=\.|$| \d)")
 _AUTHORS = re.compile(
     rf"(?<={_SMALL}) (?:\(?[A-ZÀ-Þ][^\d]*?[ ,](?:1[7-9]|20)\d\d\)?|\([A-ZÀ-Þ]\D*\) \D+|[A-Z][a-z]*\.)$"
 )
-_BARE_EPITHET = re.compile(rf"(?!species\b){_EPITHET}(?!\w)|sp\d{{1,4}}$")
+_BARE_EPITHET = re.compile(rf"(?!species\b){_EPITHET}(?!\w)")
 _TYPED_QUALIFIER = re.compile(r" (?:C[Ff]|Aff|Nr)\.? (?=[a-z])")
 _CITED = re.compile(rf"({_GENUS})(?: \([A-Z][a-z]+\))?")
-_TAGGED = re.compile(rf"(?:({_GENUS}) (?=[A-Z]\S*\d)|(?=BOLD:))(.*)")
+_TAGGED = re.compile(rf"(?:({_GENUS}) (?=[A-Z]\S*\d)|(?=BOLD:)|sp(?=\d))(.*)")
 # GTDB's `sp` with nine digits is a species, not an interim name. So is a forma specialis, `f. sp.`
 _INTERIM = re.compile(
     rf"(?<! f\.)(?<! f) (?:{_QUALIFIER}(?!{_SMALL}|\d{{9}})|{_INFORMAL})|^(?:cf|aff|nr)\.? |\?"
@@ -126,15 +126,15 @@ def whole_species(name: str) -> str:
     return found[1] if found and not is_interim(name) else name
 
 
-def cited_word(name: str) -> str:
-    """`Aus` for `Aus Meigen, 1803` and `Aus (Bus)`, and "" for any name that is not one word so cited."""
+def cited_word(name: str, genera: Container[str]) -> str:
+    """`Aus` for `Aus Meigen, 1803`; and if it is one of `genera`, for `Aus L.` and `Aus (Bus)`. Otherwise ""."""
     found = _CITED.fullmatch(name) or _CITED.fullmatch(_AUTHORS.sub("", name[:300]))
-    return found[1] if found and found[1] != name else ""
+    return found[1] if found and (found[1] in genera or name.rstrip(")")[-4:].isdigit()) else ""
 
 
 def genus_and_tag(name: str, own: str, genera: Container[str]) -> tuple[str, str] | None:
-    """The parts of `Aus Malaise12`, if that is its `own` genus or one of `genera`; or its own genus and a BIN."""
-    if (found := _TAGGED.match(name)) and (genus := found[1] or own) and (genus == own or genus in genera):
+    """The parts of `Aus Malaise12`, or of a bare BIN or `sp1` in its `own` genus, if that genus is one of `genera`."""
+    if (found := _TAGGED.match(name)) and (genus := found[1] or own) in genera:
         return genus, found[2]
     return None
 

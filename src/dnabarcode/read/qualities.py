@@ -6,8 +6,10 @@ PHRED = 33
 LEAST_QUALITY = 20
 LEAST_TRUSTED = 80
 """The best so many bases of a read count however poor they are, or the better half of a shorter one."""
+LEAST_CREDIBLE = 7
+"""If even those are poorer than this, the qualities are dummies."""
 _UNITS = 2500
-"""A chance of error is a byte of these parts, and so a tenth at most. Poorer bases are hardly ever trusted."""
+"""A chance of error is a byte of these parts, and so a tenth at most."""
 
 
 def judged(qualities: str, length: int) -> tuple[bytes, float]:
@@ -17,7 +19,9 @@ def judged(qualities: str, length: int) -> tuple[bytes, float]:
         return b"", 0
     flags, risks = _tables(PHRED + LEAST_QUALITY)
     if scores.translate(flags).count(0) < trusted:
-        flags, risks = _tables(sorted(scores)[-trusted])
+        if (bar := sorted(scores)[-trusted]) < PHRED + LEAST_CREDIBLE:
+            return b"", 0
+        flags, risks = _tables(bar)
     doubts = scores.translate(flags)
     # Rounded, so that the repeats of a good run stay equal, and are classified once.
     return doubts if 1 in doubts else b"", round(sum(scores.translate(risks)) / _UNITS / doubts.count(0), 3)
