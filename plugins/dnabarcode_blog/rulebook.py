@@ -76,20 +76,26 @@ class Rulebook(Scorer):
         )
 
     def score(self, reads: Reads) -> Scores:
-        return self.judge(reads.sites)[0]
+        """Among the species of the hits: a fragment lacks most selected sites, and may fit any stranger's few."""
+        return self.judge(reads.sites, reads.hits.label if reads.hits else None)[0]
 
-    def judge(self, sites: Bases) -> tuple[Scores, Array]:
+    def judge(self, sites: Bases, among: Array | None = None) -> tuple[Scores, Array]:
         """The ranking for each row, and `[2, pair]`: each row and species whose formula holds for it, by row.
 
-        Species whose formulas hold come first, and evidence orders the rest.
+        Species whose formulas hold come first, and evidence orders the rest. `among` limits the labels of each row.
         """
         scores, pairs, step = [], [], max(CELLS // len(self.prior), 16)
         for start in range(0, len(sites), step):
             by_column = np.ascontiguousarray(sites[start : start + step].T)
             rows, species = self._holding(by_column)
             evidence = tally(by_column, self.site_columns, self.site_weights, self.site_offsets)
-            scores.append(_ranked(np.add(evidence.T, self.prior, order="C"), rows, species))
+            logits = np.add(evidence.T, self.prior, order="C")
             pairs.append([rows + start, species])
+            if among is not None:
+                offered = _offered(among[start : start + step], len(self.prior))
+                logits[~offered] = -np.inf
+                rows, species = (each[offered[rows, species]] for each in (rows, species))
+            scores.append(_ranked(logits, rows, species))
         return Scores.joined(scores), np.hstack(pairs)
 
     def _holding(self, by_column: Bases) -> tuple[Array, Array]:
@@ -97,6 +103,13 @@ class Rulebook(Scorer):
         clauses, rows = np.divmod(np.flatnonzero(failures == 0), by_column.shape[1])
         species = np.searchsorted(self.clause_offsets, clauses, "right") - 1
         return np.divmod(np.unique(rows * len(self.prior) + species), len(self.prior))
+
+
+def _offered(labels: Array, species: int) -> Array:
+    """`[row, species]`: those among each row's labels, or all if none of its labels is a species."""
+    offered = np.zeros((len(labels), species + 1), np.bool_)
+    np.put_along_axis(offered, np.minimum(labels, species), True, axis=1)
+    return np.asarray(offered[:, :-1] | ~offered[:, :-1].any(axis=1, keepdims=True))
 
 
 def _ranked(logits: Array, rows: Array, species: Array) -> Scores:

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from dnabarcode import api
-from dnabarcode.testing import check_classifier
+from dnabarcode.testing import check_classifier, simulate
 from dnabarcode_blog.options import Options
 from dnabarcode_blog.study import study_rules
 
@@ -229,3 +229,12 @@ def test_real_barcodes(barcode, data):
     assert found["accuracy"] >= 96
     assert found["strict_accuracy"] >= 90
     assert found["median_literals"] <= 4
+
+
+def test_as_a_classifier_it_gives_a_fragment_no_distant_species():
+    reference = simulate(families=3, genera=3, species=3, specimens=3, length=600)
+    reads = [api.Record("", each[start : start + 70]) for each in reference.sequences[::3] for start in (0, 250, 500)]
+    trained = api.train(reference, api.Settings(classifiers=["blog"], options={"blog": {"beta": 5}}))
+    hits = trained.library.place([read.sequence for read in reads]).hits
+    for labels, (_, call) in zip(hits.label, api.classify(trained, reads), strict=True):
+        assert call.best_species in [trained.library.taxonomy.name(label) for label in labels if label >= 0]

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.svm import SVC
 
-from dnabarcode.api import Library, Run, Settings, train
-from dnabarcode.testing import check_classifier, simulate
+from dnabarcode.api import Library, Record, Run, Settings, classify, train
+from dnabarcode.testing import check_classifier, mutated, simulate
 from dnabarcode_svm import SvmOptions, classifier
 from dnabarcode_svm.distances import Distances, Points
 from dnabarcode_svm.fitting import Problem, solve
@@ -86,6 +86,14 @@ def test_a_species_that_has_only_fragments_is_named_for_its_own_reads_and_no_oth
     whole = [i for i, each in enumerate(cut) if len(each) == 600]
     tails = trained.library.place([cut[i][320:] for i in whole]).reads
     assert_array_equal(scorer.score(tails).species[:, 0], trained.library.labels[whole])
+
+
+def test_a_reference_with_trimmed_ends_is_no_farther_from_its_reads():
+    reference = simulate(1, 1, 6, 1, length=600)
+    sister = mutated(reference.sequences[0], 0.01, np.random.default_rng(0))
+    trimmed = replace(reference, sequences=[reference.sequences[0][25:-25], sister, *reference.sequences[2:]])
+    [(_, call)] = classify(train(trimmed, Settings(classifiers=["svm"])), [Record("", reference.sequences[0])])
+    assert call.best_species == reference.lineages[0][-1]
 
 
 def test_evaluates_from_the_command_line(barcode, example, tmp_path):

@@ -34,8 +34,8 @@ def train(
         trained = api.train(labels.read(reference, run), settings, replace(run, checkpoints=checkpoints))
         api.save(trained, output)
         checkpoints.clear()
-        size = output.stat().st_size / 1e6
-        run.monitor.note(f"Trained {' + '.join(trained.settings.classifiers)}: {output} ({size:,.1f} MB)")
+        size = f" ({output.stat().st_size / 1e6:,.1f} MB)" if output.is_file() else ""
+        run.monitor.note(f"Trained {' + '.join(trained.settings.classifiers)}: {output}{size}")
 
 
 def _stem(path: Path) -> str:

@@ -15,6 +15,7 @@ from dnabarcode.score.logit import Weights
 from dnabarcode.score.reliability import tempered
 from dnabarcode.score.scores import Scores
 from dnabarcode.sequences import MISSING
+from dnabarcode.taxonomy import Taxonomy
 from dnabarcode.trained import Fitted, Trained
 
 
@@ -23,11 +24,12 @@ class _Judge:
     scorer: Scorer
     reliability: Weights | None
     needs_columns: bool
+    taxonomy: Taxonomy
 
     @classmethod
-    def of(cls, fitted: Fitted, run: Run) -> Self:
+    def of(cls, fitted: Fitted, taxonomy: Taxonomy, run: Run) -> Self:
         classifier = run.classifier(fitted.name)
-        return cls(classifier.restore(fitted.state), fitted.reliability, classifier.needs_columns)
+        return cls(classifier.restore(fitted.state), fitted.reliability, classifier.needs_columns, taxonomy)
 
     def competent(self, placement: Placement) -> Array:
         """Not for a read that matches nothing, nor by sites for one that has none, as one of another marker has not."""
@@ -40,9 +42,9 @@ class _Judge:
         reads = all_reads if len(rows) == len(all_reads) else all_reads.take(rows)
         assert reads.hits
         claimed = self.scorer.score(reads)
-        return scores.put(
-            rows, claimed if self.reliability is None else tempered(claimed, reads.hits, self.reliability)
-        )
+        if self.reliability is not None:
+            claimed = tempered(self.taxonomy, claimed, reads.hits, self.reliability)
+        return scores.put(rows, claimed)
 
 
 class Panel:
@@ -54,17 +56,13 @@ class Panel:
                     f"install the plugin {plugin['package']} {plugin['version']}"
                 )
         run = replace(run.local, settings=trained.settings, used={})
-        self.judges = [_Judge.of(fitted, run) for fitted in trained.classifiers]
+        self.judges = [_Judge.of(fitted, trained.library.taxonomy, run) for fitted in trained.classifiers]
 
     def score(self, placement: Placement) -> Scores:
-        """Calibrated, and fused among the classifiers that can judge each read."""
-        competent = [judge.competent(placement) for judge in self.judges]
-        parts = [
-            judge.score(placement.reads, np.flatnonzero(able))
-            for judge, able in zip(self.judges, competent, strict=True)
-        ]
-        fused = Scores.fused(parts)
-        return Scores(fused.species, fused.probability * (len(parts) / np.sum(competent, axis=0).clip(1))[:, None])
+        """Calibrated, fused, and scaled to the largest total of any classifier: one that knows nothing has no veto."""
+        parts = [judge.score(placement.reads, np.flatnonzero(judge.competent(placement))) for judge in self.judges]
+        fused, totals = Scores.fused(parts), np.array([part.probability.sum(axis=1, keepdims=True) for part in parts])
+        return Scores(fused.species, fused.probability * (totals.max(axis=0) / totals.mean(axis=0).clip(1e-300)))
 
     def member_scores(self, placement: Placement) -> dict[str, list[Scores]]:
         """The scores of each member of each ensemble, by model."""

@@ -8,6 +8,7 @@ import numpy as np
 from dnabarcode.arrays import Array, batched_rows
 from dnabarcode.place.library import BATCH, Library
 from dnabarcode.place.probes import fragment
+from dnabarcode.place.reads import Hits
 from dnabarcode.run.run import Run
 from dnabarcode.score.logit import Weights
 from dnabarcode.score.reliability import fit_reliability
@@ -30,8 +31,7 @@ def rehearse(names: Sequence[str], library: Library, run: Run) -> dict[str, Weig
     whole = [library.haplotypes[number] for number in held]
     sequences = Sequences.of([each.tobytes() for each in whole + [fragment(each, random) for each in whole[::4]]])
     truth = library.haplotype_labels[np.append(held, held[::4])]
-    remaining = replace(library, index=library.index._replace(copies=np.append(left, library.copies[len(left) :])))
-    hits = remaining.neighbours(sequences, run).ranked()
+    hits = _hits_among(library, np.append(left, library.copies[len(left) :]), sequences, run)
     matched = np.flatnonzero(hits.label[:, 0] >= 0)
     hits, truth = hits.take(matched), truth[matched]
     reads = library.placed(sequences.take(matched), hits)
@@ -46,8 +46,15 @@ def rehearse(names: Sequence[str], library: Library, run: Run) -> dict[str, Weig
             batches = batched_rows(len(truth), BATCH)
             scored = run.local.map(type(scorer).score, scorer, map(reads.take, batches))
             scores = Scores.joined(list(run.monitor.track(f"Calibrating {name}", scored, len(batches))))
-        reliability[name] = fit_reliability(scores, hits, truth)
+        reliability[name] = fit_reliability(library.taxonomy, scores, hits, truth)
     return reliability
+
+
+def _hits_among(library: Library, copies: Array, sequences: Sequences, run: Run) -> Hits:
+    """As if the library had so many copies of each haplotype. One that has none must not take another's place."""
+    kept = np.flatnonzero(copies).astype(np.int32)
+    hits = replace(library, index=library.index._replace(copies=copies)).part(kept).neighbours(sequences, run).ranked()
+    return replace(hits, haplotype=np.where(hits.haplotype < 0, -1, kept[hits.haplotype]))
 
 
 def _hold_out(species: Array, copies: Array, random: np.random.Generator) -> Array:
