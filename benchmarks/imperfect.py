@@ -17,21 +17,23 @@ from narrow_libraries import held_out
 from novel_genera import folds
 
 FOLDS = 3
+FLAWLESS = "Q22, but flawless"
 QUALITIES = {
     "clean": lambda place, random: np.full(len(place), 60),
     "last third at Q10": lambda place, random: np.where(place < 2 / 3, 40, 10),
     "last sixth random": lambda place, random: np.where(place < 5 / 6, 40, 1),
     "Q25 on average": lambda place, random: random.normal(25, 5, len(place)).clip(3, 50).astype(int),
     "Q18 on average": lambda place, random: random.normal(18, 8, len(place)).clip(3, 50).astype(int),
+    FLAWLESS: lambda place, random: random.normal(22, 2, len(place)).astype(int),
 }
 COLUMNS = ("reads", "best guess", "right", "wrong", "known called novel", "wrong genus", "wrong family")
 
 
 def sequenced(sequence: bytes, case: str, random: np.random.Generator) -> api.Record:
-    """With substitutions as often as its qualities say."""
+    """With substitutions as often as its qualities say, unless it is flawless."""
     qualities = QUALITIES[case](np.linspace(0, 1, len(sequence)), random)
     bases = np.frombuffer(api.coded(sequence), np.uint8)
-    wrong = (random.random(len(bases)) < 10 ** (-qualities / 10)) & (bases < api.MISSING)
+    wrong = (random.random(len(bases)) < 10 ** (-qualities / 10)) & (bases < api.MISSING) & (case != FLAWLESS)
     bases = np.where(wrong, bases ^ random.integers(1, 4, len(bases)), bases)
     letters = bytes(b"ACGTN"[base] for base in bases)
     doubts, noise = judged("".join(map(chr, qualities + 33)), len(letters))

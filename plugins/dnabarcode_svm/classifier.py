@@ -30,7 +30,7 @@ class Svm(Classifier):
 
         encoder, count = self.run.encoder(self.encoder_name), len(data.reads)
         run = replace(self.run, threads=self._threads(data, encoder))
-        references = completed_references(data.reads) if encoder.needs_columns else data.reads
+        references = completed_references(data.reads, data.species) if encoder.needs_columns else data.reads
         points = Points.of(encoder, references)
         measure, distances = Distances.to(points.values), np.empty((count, count))
         with run.monitor.progress("Comparing pictures", count) as advance:

@@ -7,14 +7,14 @@ import numpy as np
 from dnabarcode.api import MISSING, Array, Bases, Reads, kernel
 
 WHOLE = 0.995
-"""A reference with this share of the sites that the longest have can lend them to others."""
+"""A reference with this share of the sites that the longest have can lend them. Even trimmed ends would tell."""
 
 
-def completed_references(references: Reads) -> Reads:
-    """Each filled in from a whole one. Even a trimmed end would put a reference far from its own species' reads."""
+def completed_references(references: Reads, species: Array) -> Reads:
+    """Species that have only fragments, filled in from whole references: else they lie far from their own reads."""
     known = (references.sites != MISSING).sum(axis=1)
     whole = known >= WHOLE * np.quantile(known, 0.95)
-    fragments, sites = np.flatnonzero(~whole & (known > 0)), references.sites.copy()
+    fragments, sites = np.flatnonzero(~np.isin(species, species[whole]) & (known > 0)), references.sites.copy()
     if len(fragments):
         sites[fragments] = completed(references.take(fragments), sites[whole], sites[whole]).sites
     return replace(references, sites=sites)
