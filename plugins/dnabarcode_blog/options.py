@@ -24,7 +24,7 @@ class Options:
         if not 1 <= self.beta <= MOST_SITES:
             raise ValueError(f"beta is a number of sites from 1 to {MOST_SITES}, not {self.beta}")
         if self.ratio is not None and not 1 < self.ratio < math.inf:
-            raise ValueError(f"the ratio, lambda, is above 1, not {self.ratio:g}")
+            raise ValueError(f"lambda is a ratio above 1, not {self.ratio:g}")
         if not 0 <= self.spare <= MOST_SPARE:
             raise ValueError(f"spare is a number of literals from 0 to {MOST_SPARE}, not {self.spare}")
         if not 0 <= self.effort < math.inf:

@@ -68,7 +68,7 @@ def test_repeats_are_classified_once_and_forgotten_in_time(example, example_db, 
     records, trained = list(api.read_records(example / "test.fasta")), api.load(example_db)
     expected = list(api.classify(trained, records))
     placed, place = [], api.Library.place
-    monkeypatch.setattr(api.Library, "place", lambda self, reads, _: placed.extend(reads) or place(self, reads))
+    monkeypatch.setattr(api.Library, "place", lambda self, reads, *_: placed.extend(reads) or place(self, reads))
     monkeypatch.setattr(classification, "BATCH", 5)
     assert list(api.classify(trained, records * 3, run=api.Run(threads=2))) == expected * 3
     assert sorted(placed) == sorted({record.sequence for record in records})
