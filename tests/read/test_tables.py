@@ -157,3 +157,9 @@ def test_a_lineage_that_stops_at_its_first_name_is_no_species(saved, top):
 def test_a_subspecies_may_repeat_its_species_epithet(saved):
     reference = read_reference(saved("id,genus,species,subspecies,sequence\nX1,Aus,bus,bus cus,ACGT\n"))
     assert reference.lineages == [("Aus", "Aus bus cus")]
+
+
+def test_a_lineage_that_stops_at_the_root_names_nothing(saved):
+    table = saved("X1\tRoot;Aidae;Aus;Aus bus;\nX2\tRoot;\n", "table.tax")
+    reference = read_reference(saved(">X1\nACGT\n>X2\nACGA\n"), taxonomy=table)
+    assert (reference.lineages, reference.set_aside) == ([("Aidae", "Aus", "Aus bus")], {"no usable name": 1})

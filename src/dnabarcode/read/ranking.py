@@ -56,7 +56,7 @@ class Ranker:
     def __init__(self, lineages: Iterable[str]) -> None:
         plain = [_split(text) for text in lineages if _is_list(text) and not _is_ranked(text)]
         self.scheme = _scheme(plain) if plain else ()
-        self.tops = {names[0] for names in plain}
+        self.tops = {names[0] for names in plain if names}
         self.note = ""
         if self.scheme:
             self.note = f"The lineages do not name their ranks, which were read as {', '.join(self.scheme)}."
