@@ -54,7 +54,7 @@ def _call_batch(job: _Job, reads: list[Record]) -> list[Call]:
     if not reads:
         return []
     library = job.trained.library
-    _, sequences, doubts, _, noise = zip(*reads, strict=True)
+    sequences, doubts, noise = zip(*((read.sequence, read.doubts, read.noise) for read in reads), strict=True)
     placement = library.place(sequences, doubts, noise)
     return decide(library, job.trained.novelty, placement, job.panel.score(placement), job.policy)
 

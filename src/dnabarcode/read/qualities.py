@@ -18,11 +18,11 @@ def judged(qualities: str, length: int) -> tuple[bytes, float]:
     if len(scores) != length or not scores.strip(scores[:1]):
         return b"", 0
     flags, risks = _tables(PHRED + LEAST_QUALITY)
-    if scores.translate(flags).count(0) < trusted:
+    if (doubts := scores.translate(flags)).count(0) < trusted:
         if (bar := sorted(scores)[-trusted]) < PHRED + LEAST_CREDIBLE:
             return b"", 0
         flags, risks = _tables(bar)
-    doubts = scores.translate(flags)
+        doubts = scores.translate(flags)
     # Rounded, so that the repeats of a good run stay equal, and are classified once.
     return doubts if 1 in doubts else b"", round(sum(scores.translate(risks)) / _UNITS / doubts.count(0), 3)
 
